@@ -1,0 +1,75 @@
+//! The folds. Each is written once, for single elements and for vectors, and every traversal uses it.
+
+mod arithmetic;
+mod extreme;
+mod log_sum_exp;
+mod moments;
+
+pub use arithmetic::{Product, Sum, UnblockedSum};
+pub use extreme::{ArgExtreme, Extreme, Winner};
+pub use log_sum_exp::LogSumExp;
+pub use moments::Moments;
+#[cfg(feature = "gpu")]
+pub use {log_sum_exp::Scaled, moments::Spread};
+
+use super::lanes::{LANES, Lane, Vector};
+use crate::ops::Number;
+use crate::walk::Running;
+
+/// The rows that some lanes have absorbed: how many, and the index of row `n` as `first + n × step`.
+#[derive(Clone, Copy)]
+pub struct Rows {
+    pub count: usize,
+    pub first: i32,
+    pub step: i32,
+}
+
+impl Rows {
+    #[inline(always)]
+    pub fn index(self, row: i32) -> i32 {
+        self.first.wrapping_add(row.wrapping_mul(self.step))
+    }
+}
+
+pub trait Fold: Copy + Send + Sync + 'static {
+    type Item: Lane;
+    /// The running state of one output, good for any number of elements in any order.
+    type Cell: Copy + Send;
+    /// Four running states in vector registers, good for one block of rows in the order of their indices.
+    type Lanes: Copy + Send;
+
+    /// Whether lanes lose accuracy or overflow unless they spill after each block of rows.
+    const BLOCKED: bool = true;
+
+    fn empty(&self) -> Self::Cell;
+    fn see(&self, cell: &mut Self::Cell, x: Self::Item, index: i32);
+    fn merge(&self, a: Self::Cell, b: Self::Cell) -> Self::Cell;
+
+    /// Lanes that hold nothing yet. `sample` is a vector of the elements to come.
+    fn start(&self, sample: Vector<Self::Item>) -> Self::Lanes;
+    fn absorb(&self, lanes: Self::Lanes, x: Vector<Self::Item>, row: i32) -> Self::Lanes;
+    fn spill(&self, lanes: Self::Lanes, rows: Rows) -> [Self::Cell; LANES];
+
+    /// What the op's finish starts from.
+    fn value(&self, cell: Self::Cell) -> Number;
+    fn show(&self, cell: Self::Cell) -> Running;
+}
+
+/// A fold that needs no indices, so that its lanes can be combined in any order.
+pub trait Join: Fold {
+    /// Both sides were started from the same sample.
+    fn join(&self, a: Self::Lanes, b: Self::Lanes) -> Self::Lanes;
+
+    /// Folds four lanes, each of `count` elements and started from one repeated sample, into one cell.
+    #[inline(always)]
+    fn collapse(&self, lanes: Self::Lanes, count: usize) -> Self::Cell {
+        let [a, b, c, d] = self.spill(lanes, Rows { count, first: 0, step: 0 });
+        self.merge(self.merge(a, c), self.merge(b, d))
+    }
+}
+
+/// `array::map` for four lanes, which the optimiser always sees through.
+#[inline(always)]
+fn each_lane<T>(make: impl Fn(usize) -> T) -> [T; LANES] {
+    [make(0), make(1), make(2), make(3)]
+}

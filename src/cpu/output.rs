@@ -1,0 +1,174 @@
+//! Finishes cells and puts them in the result.
+
+use std::cell::Cell;
+
+use super::folds::Fold;
+use crate::data::Values;
+use crate::layout::Order;
+use crate::ops::{Finish, Number};
+use crate::plan::{Loop, Region};
+use crate::problem::Problem;
+use crate::walk::{Event, Odometer, Probe, Wheel};
+
+enum Slots<'a> {
+    F32(&'a [Cell<f32>]),
+    F64(&'a [Cell<f64>]),
+    I32(&'a [Cell<i32>]),
+    I64(&'a [Cell<i64>]),
+    U64(&'a [Cell<u64>]),
+    Bool(&'a [Cell<bool>]),
+    /// A walk has only its probe to tell, and its result may be too large to exist.
+    Nowhere,
+}
+
+pub struct Output<'a> {
+    problem: &'a Problem,
+    slots: Slots<'a>,
+    as_is: bool,
+}
+
+#[expect(unsafe_code, reason = "threads write interleaved parts of one result, which no slice split can express")]
+// SAFETY: Slots are only written, never read, while the `Output` lives. The only code that shares one between
+// threads is `simd::Job`, where each panel is written once, by one thread, and a `Grid`'s panels are disjoint.
+unsafe impl Sync for Output<'_> {}
+
+impl<'a> Output<'a> {
+    pub fn new(problem: &'a Problem, values: &'a mut Values) -> Self {
+        fn cells<T>(values: &mut [T]) -> &[Cell<T>] {
+            Cell::from_mut(values).as_slice_of_cells()
+        }
+        let slots = match values {
+            Values::F32(values) => Slots::F32(cells(values)),
+            Values::F64(values) => Slots::F64(cells(values)),
+            Values::I32(values) => Slots::I32(cells(values)),
+            Values::I64(values) => Slots::I64(cells(values)),
+            Values::U64(values) => Slots::U64(cells(values)),
+            Values::Bool(values) => Slots::Bool(cells(values)),
+        };
+        Self { slots, ..Self::nowhere(problem) }
+    }
+
+    pub fn nowhere(problem: &'a Problem) -> Self {
+        Self { problem, slots: Slots::Nowhere, as_is: problem.recipe().finish == Finish::AsIs }
+    }
+
+    fn finished(&self, folded: Number) -> Number {
+        if self.as_is { folded } else { self.problem.finish(folded) }
+    }
+
+    fn set(&self, at: usize, folded: Number) {
+        let value = self.finished(folded);
+        match self.slots {
+            Slots::F32(slots) => slots[at].set(value.to_f64() as f32),
+            Slots::F64(slots) => slots[at].set(value.to_f64()),
+            Slots::I32(slots) => slots[at].set(value.to_i64() as i32),
+            Slots::I64(slots) => slots[at].set(value.to_i64()),
+            Slots::U64(slots) => slots[at].set(value.to_i64() as u64),
+            Slots::Bool(slots) => slots[at].set(value.to_i64() != 0),
+            Slots::Nowhere => {}
+        }
+    }
+
+    fn written(&self, results: impl Iterator<Item = (u64, Number)>) -> Event {
+        let stored = |folded| self.problem.result_type().store(self.finished(folded));
+        let (outputs, values) = results.map(|(at, folded)| (at, stored(folded))).unzip();
+        Event::Write { outputs, values }
+    }
+
+    pub fn write(&self, results: &[(u64, Number)], probe: &impl Probe) {
+        results.iter().for_each(|&(at, folded)| self.set(at as usize, folded));
+        probe.report(|| self.written(results.iter().copied()));
+    }
+
+    /// Gives every output the same value.
+    pub fn fill(&self, folded: Number, probe: &impl Probe) {
+        (0..self.problem.outputs).take_while(|_| !probe.satisfied()).for_each(|at| self.write(&[(at, folded)], probe));
+    }
+
+    /// Writes a panel in runs along the output, so that a transposed panel still fills whole cache lines.
+    pub fn write_panel<F: Fold>(&self, fold: &F, panel: &Panel, cells: &[F::Cell], probe: &impl Probe) {
+        let mut odometer = panel.outer.clone();
+        let (count, [cell_step, step]) = (panel.run, panel.run_strides.map(|stride| stride as usize));
+        loop {
+            let [first_cell, first] = odometer.offsets;
+            let cells = &cells[first_cell as usize..];
+            let value = |place: usize| fold.value(cells[place * cell_step]);
+            match self.slots {
+                Slots::F32(slots) if self.as_is && step == 1 => {
+                    copy_run(&slots[first as usize..][..count], cells, cell_step, |cell| {
+                        fold.value(cell).to_f64() as f32
+                    });
+                }
+                Slots::I32(slots) if self.as_is && step == 1 => {
+                    copy_run(&slots[first as usize..][..count], cells, cell_step, |cell| {
+                        fold.value(cell).to_i64() as i32
+                    });
+                }
+                _ => (0..count)
+                    .for_each(|place| self.set((first as usize).wrapping_add(place.wrapping_mul(step)), value(place))),
+            }
+            if !odometer.step().advanced {
+                break;
+            }
+        }
+        probe.report(|| self.written(panel.outputs().into_iter().zip(cells.iter().map(|&cell| fold.value(cell)))));
+    }
+}
+
+#[inline(always)]
+fn copy_run<C: Copy, T>(slots: &[Cell<T>], cells: &[C], cell_step: usize, finish: impl Fn(C) -> T) {
+    if cell_step == 1 {
+        slots.iter().zip(cells).for_each(|(slot, &cell)| slot.set(finish(cell)));
+    } else {
+        slots.iter().enumerate().for_each(|(place, slot)| slot.set(finish(cells[place * cell_step])));
+    }
+}
+
+/// Where the cells of one piece belong in the result. Both odometer operands are in elements: cell, then output.
+pub struct Panel {
+    outer: Odometer<2>,
+    run: usize,
+    run_strides: [i64; 2],
+    pub cells: usize,
+    /// The distance between cells along each loop of the plan; zero for a reduced loop.
+    pub cell_strides: Vec<i64>,
+}
+
+impl Panel {
+    /// Cells lie in the order of the kept loops, except that those in `innermost` come last.
+    pub fn new(loops: &[Loop], region: &Region, innermost: std::ops::Range<usize>) -> Self {
+        let mut kept: Vec<usize> = (0..loops.len()).filter(|&place| !loops[place].reduced).collect();
+        kept.sort_by_key(|place| innermost.contains(place));
+        let mut cell_strides = vec![0; loops.len()];
+        let mut cells = 1;
+        for &place in kept.iter().rev() {
+            cell_strides[place] = cells as i64;
+            cells *= region.sizes[place] as usize;
+        }
+        kept.retain(|&place| region.sizes[place] > 1);
+        let strides = |place: usize| [cell_strides[place], loops[place].logical];
+        // A very short run costs more to set up than its neighbourliness saves.
+        let along = kept.iter().copied().min_by_key(|&place| (region.sizes[place] < 4, loops[place].logical.abs()));
+        let (run, run_strides) = along.map_or((1, [1, 1]), |place| (region.sizes[place] as usize, strides(place)));
+        let wheels = kept.iter().filter(|&&place| Some(place) != along);
+        let wheels = wheels.map(|&place| Wheel::new(region.sizes[place], strides(place))).collect();
+        let outer = Odometer::new(wheels, Order::C, [0, region.logical(loops, false)]);
+        Self { outer, run, run_strides, cells, cell_strides }
+    }
+
+    /// The output of each cell.
+    pub fn outputs(&self) -> Vec<u64> {
+        let mut outputs = vec![0; self.cells];
+        let mut odometer = self.outer.clone();
+        loop {
+            for place in 0..self.run as i64 {
+                let [cell, output] =
+                    [0, 1].map(|operand| odometer.offsets[operand] + place * self.run_strides[operand]);
+                outputs[cell as usize] = output as u64;
+            }
+            if !odometer.step().advanced {
+                return outputs;
+            }
+        }
+    }
+}

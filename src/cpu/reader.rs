@@ -1,0 +1,159 @@
+//! How kernels get elements: one at a time, or a tile at a time, gathered and converted only where needed.
+
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+
+/// A tile's elements may be gathered, converted to a lane type and mapped, each into its own part of the scratch.
+pub const SCRATCH_WORDS_PER_ELEMENT: usize = 3;
+
+/// Where a tile lies in the buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct Window {
+    pub at: i64,
+    pub lanes: usize,
+    pub lane_stride: i64,
+    pub rows: usize,
+    pub row_stride: i64,
+}
+
+impl Window {
+    /// `count` of the rows, from `first`.
+    #[inline(always)]
+    pub fn part(&self, first: usize, count: usize) -> Self {
+        Self { at: self.at + first as i64 * self.row_stride, rows: count, ..*self }
+    }
+}
+
+/// Rows whose lanes are contiguous.
+#[derive(Clone, Copy)]
+pub struct Tile<'a, T> {
+    items: &'a [T],
+    first: usize,
+    pitch: isize,
+}
+
+impl<'a, T> Tile<'a, T> {
+    fn dense(items: &'a [T], lanes: usize) -> Self {
+        Self { items, first: 0, pitch: lanes as isize }
+    }
+
+    #[inline(always)]
+    pub fn lanes(&self, row: usize, first: usize, count: usize) -> &'a [T] {
+        &self.items[self.first.wrapping_add_signed(row as isize * self.pitch) + first..][..count]
+    }
+}
+
+pub trait Reader<T>: Sync {
+    fn get(&self, at: i64) -> T;
+
+    fn load<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> Tile<'a, T>;
+}
+
+/// Takes room for a dense tile from the front of the scratch.
+fn claim<'a, T: Pod>(scratch: &'a mut [u64], window: &Window) -> (&'a mut [T], &'a mut [u64]) {
+    let count = window.lanes * window.rows;
+    let (claimed, rest) = scratch.split_at_mut((count * size_of::<T>()).div_ceil(size_of::<u64>()));
+    (&mut bytemuck::cast_slice_mut(claimed)[..count], rest)
+}
+
+impl<T: Pod + Sync> Reader<T> for &[T] {
+    #[inline(always)]
+    fn get(&self, at: i64) -> T {
+        self[at as usize]
+    }
+
+    fn load<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> Tile<'a, T> {
+        if window.lane_stride == 1 {
+            return Tile { items: self, first: window.at as usize, pitch: window.row_stride as isize };
+        }
+        let (tile, _) = claim(scratch, window);
+        for (row, lanes) in tile.chunks_exact_mut(window.lanes).enumerate() {
+            let at = window.part(row, 1).at;
+            match window.lane_stride {
+                // A constant stride needs no bounds checks, and these are the strides of pixels and of pairs.
+                2 => gather(&self[at as usize..], 2, lanes),
+                3 => gather(&self[at as usize..], 3, lanes),
+                4 => gather(&self[at as usize..], 4, lanes),
+                stride if stride > 0 => gather(&self[at as usize..], stride as usize, lanes),
+                stride => (0..).zip(lanes).for_each(|(lane, item)| *item = self[(at + lane * stride) as usize]),
+            }
+        }
+        Tile::dense(tile, window.lanes)
+    }
+}
+
+#[inline(always)]
+fn gather<T: Copy>(from: &[T], stride: usize, lanes: &mut [T]) {
+    let mut done = 0;
+    for (four, span) in lanes.as_chunks_mut::<4>().0.iter_mut().zip(from.chunks_exact(stride.saturating_mul(4))) {
+        *four = [span[0], span[stride], span[2 * stride], span[3 * stride]];
+        done += 4;
+    }
+    for (lane, item) in lanes.iter_mut().enumerate().skip(done) {
+        *item = from[lane * stride];
+    }
+}
+
+/// A buffer that exists only as a function of the offset, so that a layout of any size can be walked.
+pub struct Computed<G>(pub G);
+
+impl<T: Pod, G: Fn(i64) -> T + Sync> Reader<T> for Computed<G> {
+    fn get(&self, at: i64) -> T {
+        self.0(at)
+    }
+
+    fn load<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> Tile<'a, T> {
+        let (tile, _) = claim(scratch, window);
+        for (row, lanes) in tile.chunks_exact_mut(window.lanes).enumerate() {
+            (0..)
+                .zip(lanes)
+                .for_each(|(lane, item)| *item = self.0(window.part(row, 1).at + lane * window.lane_stride));
+        }
+        Tile::dense(tile, window.lanes)
+    }
+}
+
+/// Another reader's elements, each put through a function.
+pub struct Mapped<R, G, A> {
+    inner: R,
+    map: G,
+    from: PhantomData<fn(A)>,
+}
+
+impl<R, G, A> Mapped<R, G, A> {
+    pub fn new<B>(inner: R, map: G) -> Self
+    where
+        R: Reader<A>,
+        G: Fn(A) -> B,
+    {
+        Self { inner, map, from: PhantomData }
+    }
+}
+
+impl<A: Pod, B: Pod, R: Reader<A>, G: Fn(A) -> B + Sync + Copy> Reader<B> for Mapped<R, G, A> {
+    #[inline(always)]
+    fn get(&self, at: i64) -> B {
+        (self.map)(self.inner.get(at))
+    }
+
+    fn load<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> Tile<'a, B> {
+        let (tile, rest) = claim::<B>(scratch, window);
+        let (source, map) = (self.inner.load(window, rest), self.map);
+        let run = if source.pitch == window.lanes as isize { tile.len() } else { window.lanes };
+        for (row, lanes) in tile.chunks_exact_mut(run).enumerate() {
+            lanes.iter_mut().zip(source.lanes(row, 0, run)).for_each(|(item, &x)| *item = map(x));
+        }
+        Tile::dense(tile, window.lanes)
+    }
+}
+
+impl<T> Reader<T> for Box<dyn Reader<T> + '_> {
+    fn get(&self, at: i64) -> T {
+        (**self).get(at)
+    }
+
+    fn load<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> Tile<'a, T> {
+        (**self).load(window, scratch)
+    }
+}

@@ -1,0 +1,47 @@
+//! Lanes follow memory, but ties go to the lowest index. This table, the same for every tile, links the two.
+
+use crate::plan::{Direction, StridelabPlan, Tuning};
+use crate::problem::Problem;
+
+pub const MOST_BLOCKS: usize = 16;
+
+#[derive(Default)]
+pub struct Ranks {
+    /// Positive, and higher for a lower index.
+    pub of_lane: Vec<i32>,
+    /// The lanes in a block.
+    pub block: usize,
+    /// Each block's number and highest rank, the highest first.
+    pub blocks: Vec<(usize, i32)>,
+}
+
+impl Ranks {
+    pub fn new(problem: &Problem, plan: &StridelabPlan, tuning: &Tuning) -> Self {
+        let tiling = &plan.tiling;
+        if !problem.recipe().fold.is_indexed() || tiling.direction.value != Direction::Along {
+            return Self::default();
+        }
+        let mut indices = vec![0i64];
+        for place in tiling.lanes.clone().rev() {
+            let each = &plan.repartition.loops[place];
+            let size = if place == tiling.lanes.start { tiling.step } else { each.size };
+            let (inner, step) = (indices.len(), each.logical * problem.index_direction());
+            for lane in inner..inner * size as usize {
+                indices.push(indices[lane - inner] + step);
+            }
+        }
+        let highest = indices.iter().copied().max().unwrap_or(0);
+        let of_lane: Vec<i32> = indices.iter().map(|index| (highest - index + 1) as i32).collect();
+        let block = (tuning.block as usize).max(of_lane.len().div_ceil(MOST_BLOCKS));
+        let mut blocks: Vec<_> =
+            of_lane.chunks(block).map(|ranks| ranks.iter().copied().fold(0, i32::max)).enumerate().collect();
+        blocks.sort_by_key(|(_, rank)| -rank);
+        Self { of_lane, block, blocks }
+    }
+
+    /// The index of the lane with this rank, in a run whose first lane has the index `first`.
+    #[inline(always)]
+    pub fn index(&self, first: i32, rank: i32) -> i32 {
+        first.wrapping_add(self.of_lane[0] - rank)
+    }
+}

@@ -1,0 +1,96 @@
+//! Tells the probe which elements a vector kernel has in hand. In a timed run all of this compiles away.
+
+use super::piece::Kernel;
+use crate::cpu::folds::Fold;
+use crate::cpu::reader::Window;
+use crate::layout::Order;
+use crate::plan::StridelabPlan;
+use crate::problem::Problem;
+use crate::walk::{Combining, Event, Probe, Reading, Spot, coordinates_of};
+
+/// A place in a tile.
+pub struct Watch<'a, P> {
+    probe: &'a P,
+    problem: &'a Problem,
+    plan: &'a StridelabPlan,
+    /// Each of these is an offset, and a flat position in the plan's loops.
+    at: [i64; 2],
+    row_strides: [i64; 2],
+    lane_strides: [i64; 2],
+}
+
+impl<P> Clone for Watch<'_, P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<P> Copy for Watch<'_, P> {}
+
+impl<'a, P: Probe> Watch<'a, P> {
+    #[inline(always)]
+    pub fn new<F: Fold>(kernel: &Kernel<'a, F, P>, window: &Window, position: i64, row_positions: i64) -> Self {
+        let Kernel { probe, problem, plan, .. } = *kernel;
+        let inside = || plan.repartition.loops[plan.tiling.lanes.end..].iter().map(|each| each.size as i64).product();
+        let lane_strides = [window.lane_stride, if P::WATCHING { inside() } else { 0 }];
+        Self {
+            probe,
+            problem,
+            plan,
+            at: [window.at, position],
+            row_strides: [window.row_stride, row_positions],
+            lane_strides,
+        }
+    }
+
+    #[inline(always)]
+    pub fn moved(self, rows: usize, lanes: usize) -> Self {
+        let moved = |operand: usize| {
+            self.at[operand] + rows as i64 * self.row_strides[operand] + lanes as i64 * self.lane_strides[operand]
+        };
+        if P::WATCHING { Self { at: [moved(0), moved(1)], ..self } } else { self }
+    }
+
+    fn spots(self, lanes: usize) -> impl Iterator<Item = Spot> {
+        let sizes: Vec<u64> = self.plan.repartition.loops.iter().map(|each| each.size).collect();
+        (0..lanes).map(move |lane| {
+            let [offset, position] = self.moved(0, lane).at;
+            let counters = coordinates_of(position as u64, &sizes, Order::C);
+            Spot {
+                offset,
+                ..self.problem.spot(&self.plan.repartition.coordinates(&counters, self.problem.view.rank()))
+            }
+        })
+    }
+
+    #[inline(always)]
+    pub fn read<F: Fold, const N: usize>(
+        self,
+        fold: &F,
+        how: Reading,
+        lanes: usize,
+        states: impl FnOnce() -> [F::Cell; N],
+    ) {
+        self.probe.report(|| Event::Read {
+            how,
+            spots: self.spots(lanes).collect(),
+            states: states().map(|cell| fold.show(cell)).to_vec(),
+        });
+    }
+
+    /// `cells` gives the lanes' states, then those of the `N` outputs that they went into.
+    #[inline(always)]
+    pub fn combine<F: Fold, const N: usize>(
+        self,
+        fold: &F,
+        what: Combining,
+        cells: impl FnOnce() -> ([F::Cell; 4], [F::Cell; N]),
+    ) {
+        self.probe.report(|| {
+            let (parts, results) = cells();
+            let shown = |cells: &[F::Cell]| cells.iter().map(|&cell| fold.show(cell)).collect();
+            let outputs = self.spots(N).map(|spot| spot.output).collect();
+            Event::Combine { what, outputs, parts: shown(&parts), results: shown(&results) }
+        });
+    }
+}

@@ -1,0 +1,11 @@
+//! Views over a buffer: validation, properties, and scaling them up or down.
+
+mod axes;
+mod properties;
+mod resize;
+mod view;
+
+pub use axes::Axes;
+pub use properties::Properties;
+pub use resize::{grow, shrink};
+pub use view::{MAX_COUNT, MAX_RANK, Order, View, dense_strides};

@@ -1,0 +1,56 @@
+use std::fmt;
+
+use super::DType;
+use crate::error::{ErrorCode, Result};
+use crate::names::quoted;
+
+/// An element or a result, whatever its type.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    Float(f64),
+    Int(i64),
+    Unsigned(u64),
+}
+
+impl Number {
+    /// Reads a value that an element of `dtype` can hold. Floats round; integers must fit.
+    pub fn parse(text: &str, dtype: DType) -> Result<Self> {
+        let plain = text.trim().replace('−', "-").replace('∞', "inf");
+        let refuse = |wanted: &str| ErrorCode::InvalidArgument.because(format!("{} is not {wanted}", quoted(text)));
+        let Some((least, most)) = dtype.integer_range() else {
+            return plain.parse().map(|value| Self::Float(dtype.round(value))).map_err(|_| refuse("a number"));
+        };
+        let value = plain.parse::<i128>().ok().filter(|value| (least..=most).contains(value));
+        let value = value.ok_or_else(|| refuse(&format!("a whole number from {least} to {most}, as {dtype} needs")))?;
+        Ok(dtype.store(Self::Int(value as i64)))
+    }
+
+    #[inline(always)]
+    pub fn to_f64(self) -> f64 {
+        match self {
+            Self::Float(value) => value,
+            Self::Int(value) => value as f64,
+            Self::Unsigned(value) => value as f64,
+        }
+    }
+
+    /// An unsigned value keeps its bits.
+    #[inline(always)]
+    pub fn to_i64(self) -> i64 {
+        match self {
+            Self::Float(value) => value as i64,
+            Self::Int(value) => value,
+            Self::Unsigned(value) => value as i64,
+        }
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Float(value) => value.fmt(formatter),
+            Self::Int(value) => value.fmt(formatter),
+            Self::Unsigned(value) => value.fmt(formatter),
+        }
+    }
+}

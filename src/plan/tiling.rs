@@ -1,0 +1,108 @@
+//! Chooses the vector kernel and its tile: the loops that the lanes run along, and the loop that gives the rows.
+
+use std::ops::Range;
+
+use super::{Choice, Loop, Switch, Tuning};
+
+const LANES: u64 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// The lanes hold elements of one output, and are folded together at the end.
+    Along,
+    /// Each lane is a different output.
+    Across,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tiling {
+    pub direction: Choice<Direction>,
+    /// The loops under the lanes. They continue one another in memory, and all but the first fit a tile whole.
+    pub lanes: Range<usize>,
+    /// How much of the first lane loop a tile takes.
+    pub step: u64,
+    /// The distance in memory between neighbouring lanes.
+    pub lane_stride: i64,
+    pub rows: Option<usize>,
+}
+
+impl Tiling {
+    pub fn new(loops: &[Loop], indexed: bool, tuning: &Tuning) -> Self {
+        let runs = runs(loops, tuning);
+        let width = |run: &Range<usize>| loops[run.clone()].iter().map(|each| each.size).product::<u64>();
+        let Some(innermost) = runs.first().filter(|_| loops.iter().all(|each| each.size > 0)) else {
+            let direction = Choice::new(Direction::Along, "there is nothing to loop over");
+            return Self { direction, lanes: 0..0, step: 1, lane_stride: 1, rows: None };
+        };
+        let suits = |run: &&Range<usize>| {
+            let width = width(run);
+            width > tuning.narrow || (!loops[run.start].reduced && width % LANES == 0)
+        };
+        let widest = || runs.iter().rev().max_by_key(|run| width(run)).unwrap_or(innermost);
+        let run =
+            if tuning.is_on(Switch::Reorder) { runs.iter().find(suits).unwrap_or_else(widest) } else { innermost };
+
+        let Loop { reduced, stride: lane_stride, .. } = loops[run.end - 1];
+        let kind = if reduced { "reduced" } else { "kept" };
+        let rule = if run == innermost {
+            format!("the fastest loop is {kind}")
+        } else {
+            format!(
+                "the fastest loop is only {} wide, so the lanes gather along a {kind} loop of {}",
+                width(innermost),
+                width(run)
+            )
+        };
+        let direction = Choice::new(if reduced { Direction::Along } else { Direction::Across }, rule);
+
+        // Gathered lanes spread over more memory, which the tile's other rows should still find in the cache.
+        let spread = lane_stride.unsigned_abs().clamp(1, 8).next_power_of_two();
+        let budget = (tuning.tile / if reduced { spread } else { spread.max(4) }).max(LANES);
+        let (lanes, step) = cut(loops, run, budget, indexed && reduced);
+        let whole = lanes == *run && step == loops[run.start].size;
+        let rows = if reduced { rows_along(loops, &lanes, whole) } else { rows_across(loops, tuning) };
+        Self { direction, lanes, step, lane_stride, rows }
+    }
+}
+
+/// Stretches of loops of one kind that continue one another in memory, innermost first.
+fn runs(loops: &[Loop], tuning: &Tuning) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for (place, each) in loops.iter().enumerate().rev() {
+        let continues = |inner: &Loop| inner.reduced == each.reduced && inner.span() == each.stride;
+        match runs.last_mut() {
+            Some(run) if tuning.is_on(Switch::Squash) && continues(&loops[run.start]) => run.start = place,
+            _ => runs.push(place..place + 1),
+        }
+    }
+    runs
+}
+
+/// As much of a run as fits `budget` lanes. With `ranked`, the indices in a tile also stay within an i32.
+fn cut(loops: &[Loop], run: &Range<usize>, budget: u64, ranked: bool) -> (Range<usize>, u64) {
+    let (mut place, mut width, mut index_room) = (run.end - 1, 1, i32::MAX as u64 - 1);
+    loop {
+        let each = &loops[place];
+        let index_step = if ranked { each.logical.unsigned_abs() } else { 0 };
+        let fitting = (budget / width).min(index_room.checked_div(index_step).map_or(u64::MAX, |steps| steps + 1));
+        if each.size > fitting || place == run.start {
+            return (place..run.end, each.size.min(fitting));
+        }
+        width *= each.size;
+        index_room -= (each.size - 1) * index_step;
+        place -= 1;
+    }
+}
+
+/// The next loop in memory, unless taking it early would break up a long run.
+fn rows_along(loops: &[Loop], lanes: &Range<usize>, whole: bool) -> Option<usize> {
+    if lanes.end < loops.len() { Some(loops.len() - 1) } else { lanes.start.checked_sub(1).filter(|_| whole) }
+}
+
+/// The innermost reduced loop that is long enough to repay a spill of the lanes, or else the longest.
+fn rows_across(loops: &[Loop], tuning: &Tuning) -> Option<usize> {
+    let reduced = || (0..loops.len()).filter(|&place| loops[place].reduced);
+    reduced()
+        .rfind(|&place| loops[place].size >= tuning.sweep)
+        .or_else(|| reduced().max_by_key(|&place| loops[place].size))
+}

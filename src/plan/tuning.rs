@@ -1,0 +1,81 @@
+use crate::layout::Order;
+use crate::names::named_enum;
+
+named_enum! {
+    /// An optimisation that can be turned off, to see what it is worth.
+    Switch, "switch" {
+        Squash = "squash",
+        PlainRun = "plain_run",
+        Block4 = "block4",
+        Reorder = "reorder",
+        BlockedSum = "blocked_sum",
+    }
+}
+
+/// Every threshold and switch. The defaults are what timed runs use; a walk shrinks them to suit a small array.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tuning {
+    pub off: Vec<Switch>,
+    /// The threads on offer.
+    pub threads: u64,
+
+    /// libnd4j's order label; by default F only for a view that is F- and not C-contiguous.
+    pub order: Option<Order>,
+    /// The step between neighbours in libnd4j's output.
+    pub output_step: u64,
+    /// The element count from which libnd4j uses threads.
+    pub thread_threshold: u64,
+    /// The run length from which libnd4j cuts a run into quarters.
+    pub quarter_threshold: u64,
+
+    /// A loop up to this long is too short to put lanes along.
+    pub narrow: u64,
+    /// The elements that are loaded, converted and folded at a time.
+    pub tile: u64,
+    /// The most rows whose lanes are updated in one sweep of a wide tile.
+    pub sweep: u64,
+    /// The most terms in a row that a lane adds up before it spills.
+    pub block: u64,
+    /// The most outputs whose running states are alive in one piece.
+    pub panel: u64,
+    /// The elements in a piece of work.
+    pub piece: u64,
+
+    /// The invocations in a workgroup.
+    pub workgroup: u32,
+    /// How many workgroups it takes to keep a large card busy.
+    pub busy_workgroups: u64,
+    /// The fewest loads that make an invocation worth starting.
+    pub invocation_loads: u64,
+    /// Whether an invocation may load four elements at once.
+    pub vector_loads: bool,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self {
+            off: Vec::new(),
+            threads: 1,
+            order: None,
+            output_step: 1,
+            thread_threshold: 4096,
+            quarter_threshold: 2048,
+            narrow: 16,
+            tile: 4096,
+            sweep: 8,
+            block: 256,
+            panel: 4096,
+            piece: 1 << 18,
+            workgroup: 256,
+            busy_workgroups: 2048,
+            invocation_loads: 8,
+            vector_loads: true,
+        }
+    }
+}
+
+impl Tuning {
+    pub fn is_on(&self, switch: Switch) -> bool {
+        !self.off.contains(&switch)
+    }
+}

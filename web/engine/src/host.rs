@@ -1,0 +1,57 @@
+//! Lets the worker hear its messages during a long run, and keeps those pauses off the clock.
+
+use std::cell::Cell;
+
+use stridelab::ErrorCode;
+use stridelab::internals::{Host, Task};
+use wasm_bindgen::prelude::*;
+
+/// Milliseconds of work between pauses.
+const SLICE: f64 = 20.0;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = performance)]
+    fn now() -> f64;
+
+    /// One call in progress, as the worker sees it.
+    pub type Call;
+
+    /// Resolves to whether the call is still wanted, once waiting messages have been heard.
+    #[wasm_bindgen(method)]
+    async fn pause(this: &Call, done: f64) -> JsValue;
+}
+
+pub struct WorkerHost {
+    call: Call,
+    done: Cell<u64>,
+    slice_start: Cell<f64>,
+    paused: Cell<f64>,
+}
+
+impl WorkerHost {
+    pub fn new(call: Call) -> Self {
+        Self { call, done: Cell::new(0), slice_start: Cell::new(now()), paused: Cell::new(0.0) }
+    }
+}
+
+impl Host for WorkerHost {
+    fn wants_pause(&self, done: u64) -> bool {
+        self.done.set(done);
+        now() - self.slice_start.get() >= SLICE
+    }
+
+    fn pause(&self) -> Task<'_, ()> {
+        Box::pin(async {
+            let start = now();
+            let wanted = self.call.pause(self.done.get() as f64).await.is_truthy();
+            self.slice_start.set(now());
+            self.paused.set(self.paused.get() + self.slice_start.get() - start);
+            if wanted { Ok(()) } else { Err(ErrorCode::Cancelled.because("the run was cancelled")) }
+        })
+    }
+
+    fn now(&self) -> f64 {
+        now() - self.paused.get()
+    }
+}
