@@ -127,16 +127,17 @@ fn visit<'a, V: Visitor<'a, Recorder<'a>>>(
 impl Tuning {
     /// Thresholds small enough that an array which fits on a screen meets every mechanism.
     pub fn for_walking(elements: u64, threads: u64) -> Self {
+        let piece = if threads == 1 { 128 } else { (elements / threads / 2).clamp(8, 64).next_multiple_of(4) };
         Self {
             threads,
             thread_threshold: 64,
             quarter_threshold: 16,
             narrow: 3,
-            tile: 32,
+            tile: piece.min(32),
             sweep: 4,
             block: 16,
             panel: 16,
-            piece: (elements / threads.max(2) / 2).clamp(8, 64).next_multiple_of(4),
+            piece,
             workgroup: 8,
             busy_workgroups: 6,
             invocation_loads: 2,

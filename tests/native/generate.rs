@@ -1,0 +1,135 @@
+//! Seeded random problems, and the plumbing to run them.
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use stridelab::internals::{
+    Axes, Number, Order, Params, Problem, Switch, Tuning, Uninterrupted, compare, finish_now, run_on_cpu,
+};
+use stridelab::{Backend, Condition, DType, Op, Values, View};
+
+use crate::cases::Buffer;
+
+pub fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(2026),
+        failure_persistence: None,
+        max_shrink_iters: 300,
+        ..Config::default()
+    }
+}
+
+/// Permuted, stepped, reversed, broadcast and overlapping views, with some axes to reduce.
+pub fn layouts(most_elements: u64) -> impl Strategy<Value = (View, Axes)> {
+    let size = prop_oneof![1 => Just(1u64), 8 => 2..6u64, 4 => 6..70u64, 2 => Just(8), 1 => 70..3000u64];
+    let step = prop_oneof![12 => Just(1i64), 3 => Just(-1), 1 => Just(2), 1 => Just(-3), 1 => Just(0)];
+    let axis = (size, step, any::<bool>(), any::<u8>(), prop::bool::weighted(0.05));
+    (prop::collection::vec(axis, 0..6), any::<bool>(), 0..3i64).prop_map(move |(axes, permuted, padding)| {
+        let mut order: Vec<usize> = (0..axes.len()).rev().collect();
+        if permuted {
+            order.sort_by_key(|&axis| axes[axis].3);
+        }
+        let (mut shape, mut strides, mut span) = (vec![1; axes.len()], vec![0; axes.len()], 1);
+        for axis in order {
+            let (size, step, _, _, overlaps) = axes[axis];
+            shape[axis] = size.min(most_elements / shape.iter().product::<u64>());
+            strides[axis] = if overlaps { step } else { step * span };
+            span = span.max(strides[axis].abs() * shape[axis] as i64);
+        }
+        let lowest = View::new(&shape, &strides, 0).unwrap().at_lowest_offset().offset();
+        (
+            View::new(&shape, &strides, lowest + padding / 2).unwrap(),
+            (0..axes.len()).filter(|&axis| axes[axis].2).collect(),
+        )
+    })
+}
+
+#[derive(Clone, Debug)]
+pub struct Sample {
+    pub problem: Problem,
+    seed: u64,
+    /// One element in this many is NaN, infinite or −0, or an integer type's extreme.
+    rarity: u64,
+}
+
+pub fn samples(dtypes: &'static [DType], most_elements: u64) -> impl Strategy<Value = Sample> {
+    let favourites = [Op::ArgMax, Op::ArgMin, Op::LastWhere, Op::Sum].as_slice();
+    let op = prop_oneof![prop::sample::select(Op::ALL), prop::sample::select(favourites)];
+    let params =
+        (prop::sample::select(Condition::ALL), -2..3i32, 0..2i32).prop_map(|(condition, value, ddof)| Params {
+            p: Some(3.0),
+            ddof: Some(ddof.into()),
+            condition: Some(condition),
+            value: Some(value.into()),
+            eps: Some(1.0),
+        });
+    let rarity = prop::sample::select([u64::MAX, 400, 20].as_slice());
+    (layouts(most_elements), op, prop::sample::select(dtypes), params, any::<u64>(), rarity).prop_map(
+        |((view, axes), op, dtype, params, seed, rarity)| Sample {
+            problem: Problem::new(view, axes, op, dtype, params).unwrap(),
+            seed,
+            rarity,
+        },
+    )
+}
+
+impl Sample {
+    /// Few distinct small integers: ties are everywhere, and sums are exact in any order.
+    pub fn element(&self, offset: i64) -> Number {
+        let Problem { op, dtype, .. } = self.problem;
+        let noise = (offset as u64 ^ self.seed).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let noise = (noise ^ noise >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 16;
+        let exact = matches!(op, Op::Sum | Op::Max | Op::Min) || op.recipe().fold.is_indexed();
+        dtype.store(match dtype.integer_range() {
+            None if noise % self.rarity == 0 => {
+                Number::Float([f64::NAN, f64::INFINITY, -f64::INFINITY, -0.0][(noise >> 40) as usize % 4])
+            }
+            Some((least, most)) if exact && noise % self.rarity == 0 => {
+                Number::Int([least, most][(noise >> 40) as usize % 2] as i64)
+            }
+            _ if op == Op::Prod => {
+                Number::Int(if dtype.is_float() { [1, -1][noise as usize % 2] } else { 1 + 2 * (noise % 2) as i64 })
+            }
+            Some((0, _)) => Number::Int((noise % 7) as i64),
+            _ if matches!(op, Op::Entropy | Op::ShannonEntropy | Op::LogEntropy) => Number::Int((noise % 7) as i64),
+            _ => Number::Int((noise % 7) as i64 - 3),
+        })
+    }
+
+    pub fn buffer(&self) -> Buffer {
+        Buffer::new(self.problem.dtype, self.problem.view.buffer_length() as usize, |at| self.element(at as i64))
+    }
+
+    pub fn run(&self, buffer: &Buffer, backend: Backend, tuning: &Tuning) -> Values {
+        finish_now(run_on_cpu(&self.problem, buffer.data(), backend, tuning, &Uninterrupted)).unwrap()
+    }
+
+    pub fn assert_right(&self, buffer: &Buffer, values: &Values, who: &str) {
+        let reference = self.run(buffer, Backend::Naive, &Tuning::default());
+        assert!(compare(values, &reference).agrees, "{who} gives {values:?}, but naive gives {reference:?}");
+    }
+}
+
+/// The real thresholds or shrunken ones, with any of the switches that keep results exact turned off.
+pub fn tunings() -> impl Strategy<Value = Tuning> {
+    let switches = [Switch::Squash, Switch::PlainRun, Switch::Block4, Switch::Reorder].as_slice();
+    let off = prop_oneof![Just(Vec::new()), prop::sample::subsequence(switches, 0..=4)];
+    let order = prop::option::of(prop::sample::select(Order::ALL));
+    (0..3u64, off, order, 1..6u64, 1..=12u32).prop_map(|(scale, off, order, threads, workgroup)| {
+        let base = match scale {
+            0 => Tuning { threads, ..Tuning::default() },
+            1 => Tuning { workgroup, ..Tuning::for_walking(100, threads) },
+            _ => Tuning {
+                threads,
+                tile: 256,
+                block: 32,
+                panel: 256,
+                piece: 1024,
+                workgroup: 96,
+                busy_workgroups: 16,
+                ..Tuning::default()
+            },
+        };
+        Tuning { off, order, ..base }
+    })
+}

@@ -1,0 +1,14 @@
+//! The native tests, in one binary so that they link once. The shaders run on whatever adapter wgpu finds.
+
+#[path = "../support/cases.rs"]
+mod cases;
+
+mod agreement;
+mod docs;
+mod edges;
+mod generate;
+mod gpu;
+mod layouts;
+mod measuring;
+mod recorded;
+mod traces;

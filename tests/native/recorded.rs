@@ -1,0 +1,75 @@
+//! Answers recorded from NumPy, PyTorch and libnd4j.
+
+use serde_json::{Value, json};
+use stridelab::internals::{Axes, Libnd4jPlan, Loop, Order, Planner, Tuning, squash};
+use stridelab::{Backend, View};
+
+use crate::cases::{list, reductions, rows, view_of};
+
+#[test]
+fn reductions_on_every_cpu_backend() {
+    let mut count = 0;
+    for case in reductions() {
+        for &backend in Backend::ALL {
+            case.check(backend.name(), case.reduction.clone().and_then(|it| it.run(case.buffer.data(), backend)));
+        }
+        count += 1;
+    }
+    assert!(count > 1000, "only {count} cases were read");
+}
+
+fn layout(row: &Value) -> (View, Axes) {
+    let view = view_of(row).unwrap().unwrap();
+    let axes = Axes::new(list(&row["axes"], Value::as_i64).as_deref(), view.rank()).unwrap();
+    (view, axes)
+}
+
+fn listed(loops: &[Loop]) -> Value {
+    loops.iter().map(|each| json!([each.size, each.stride, if each.reduced { "R" } else { "K" }])).collect()
+}
+
+#[test]
+fn libnd4j_plans() {
+    for row in rows(include_str!("../cases/plans_libnd4j.jsonl")) {
+        let (view, axes) = layout(&row);
+        let order = row["order"].as_str().map(|order| order.parse().unwrap());
+        let plan = Libnd4jPlan::new(
+            &view,
+            axes,
+            &Tuning { order, threads: row["threads"].as_u64().unwrap(), ..Tuning::default() },
+        );
+        let mut kernels: Vec<_> = plan.kernels().map(|kernel| kernel.value.to_string()).collect();
+        kernels.sort();
+        let (loops, movement) = (listed(&plan.repartition.loops), plan.movement.value.to_string());
+        let got = json!({ "loops": loops, "threads": plan.threads.value, "movement": movement, "kernels": kernels });
+        assert_eq!(got, row["expected"], "{row}");
+    }
+}
+
+#[test]
+fn numpy_and_pytorch_plans() {
+    for row in rows(include_str!("../cases/plans_numpy_pytorch.jsonl")) {
+        let (view, axes) = layout(&row);
+        let planner: Planner = row["planner"].as_str().unwrap().parse().unwrap();
+        let plan = planner.repartition(&view, axes, false, &Tuning::default()).unwrap();
+        assert_eq!(listed(&plan.loops), row["expected"]["loops"], "{row}");
+    }
+}
+
+#[test]
+fn split_and_squash_under_every_flag() {
+    for row in rows(include_str!("../cases/repartition.jsonl")) {
+        let (view, axes) = layout(&row);
+        let order: Order = row["order"].as_str().unwrap().parse().unwrap();
+        let flags = [row["squash_kept"] == true, row["squash_reduced"] == true];
+        let plan = squash(&view, axes, order, flags);
+        for (reduced, key) in [(false, "kept"), (true, "reduced")] {
+            let mut side: Vec<_> =
+                plan.loops[plan.side(reduced)].iter().map(|each| json!([each.size, each.stride])).collect();
+            if order == Order::F && flags[usize::from(reduced)] {
+                side.reverse();
+            }
+            assert_eq!(Value::from(side), row[key], "{key} of {row}");
+        }
+    }
+}
