@@ -1,0 +1,94 @@
+// The engine against itself: over layouts, data, types, sizes and threads.
+import { median, percent, printTable, times } from './report.js';
+
+/** @import { Bench } from './run.js' */
+
+const SQUARE = { shape: [4096, 4096] };
+const DIRECTIONS = { rows: [1], columns: [0] };
+
+/**
+ * libnd4j's own sweep: every subset of the axes, in both orders.
+ * @param {Bench} bench
+ */
+export async function sweep(bench) {
+  const shape = [8, 32, 64, 32, 64];
+  const orders = { C: undefined, F: shape.map((_, axis) => shape.slice(0, axis).reduce((a, b) => a * b, 1)) };
+  const call = await bench.open('engine');
+  await call('start', bench.threads);
+  await call('load', 'f32', 2 ** 25, 'random');
+  const rows = [];
+  const all = [];
+  for (const [order, strides] of Object.entries(orders)) {
+    for (const op of ['argmax', 'sum']) {
+      const subsets = Array.from({ length: 31 }, (_, set) => [0, 1, 2, 3, 4].filter((axis) => ((set + 1) >> axis) & 1));
+      const requests = subsets.map((axes) => ({ contender: 'threads', op, shape, strides, axes, totalMs: 50 }));
+      /** @type {number[]} */
+      const [first, ...rest] = await call('time', [{ contender: 'bandwidth' }, ...requests, { contender: 'bandwidth' }], 2);
+      const read = Math.min(first, rest.pop() ?? first);
+      const shares = rest.map((ms) => read / ms);
+      if (process.env.VERBOSE) console.log(order, op, shares.map((share, at) => `${subsets[at].join('')}:${percent(share)}`).join(' '));
+      const worst = Math.min(...shares);
+      rows.push([`${order} order`, op, 2 ** 27 / read / 1e6, percent(median(shares)), percent(worst), subsets[shares.indexOf(worst)].join(', ')]);
+      all.push(...shares);
+    }
+  }
+  rows.push(['all', '', '', percent(median(all)), percent(Math.min(...all)), '']);
+  printTable(['(8, 32, 64, 32, 64)', 'op', 'read GB/s', 'median', 'worst', 'axes of the worst'], rows);
+}
+
+/**
+ * Unkind data, the other element types, and the variance.
+ * @param {Bench} bench
+ */
+export async function kinds(bench) {
+  const call = await bench.open('engine');
+  await call('start', bench.threads);
+  const jobs = ['argmax', 'sum'].flatMap((op) => Object.entries(DIRECTIONS).map(([name, axes]) => ({ name: `${name} ${op}`, op, axes })));
+  const names = jobs.map(({ name }) => name);
+  /** @type {(contender: string, op?: string) => object[]} */
+  const requests = (contender, op) => jobs.map((job) => ({ ...SQUARE, contender, op: op ?? job.op, axes: job.axes }));
+
+  await call('load', 'f32', 2 ** 24, 'random');
+  /** @type {number[]} */
+  const random = await call('time', [...requests('simd'), ...requests('simd', 'var').slice(2)]);
+  const rows = [['random, ms', ...random.slice(0, 4)], ['`var` in place of `sum`', '', '', times(random[4] / random[2]), times(random[5] / random[3])]];
+  for (const kind of ['rising', 'falling', 'constant', 'nan']) {
+    await call('load', 'f32', 2 ** 24, kind);
+    /** @type {number[]} */
+    const measured = await call('time', requests('simd'));
+    rows.push([kind === 'nan' ? '1% NaN' : kind, ...measured.map((ms, place) => times(ms / random[place]))]);
+  }
+  printTable(['time of `simd`, f32', ...names], rows);
+
+  const typeRows = [];
+  for (const dtype of ['f16', 'bf16', 'f64', 'u8', 'i32']) {
+    await call('load', dtype, 2 ** 24, 'random');
+    /** @type {number[]} */
+    const [read, ...measured] = await call('time', [{ contender: 'bandwidth', threads: 1 }, ...requests('simd'), ...requests('odometer')], 2);
+    typeRows.push([dtype, ...jobs.map((_, place) => `${times(measured[place + 4] / measured[place])} (${percent(read / measured[place])})`)]);
+  }
+  printTable(['`simd` over `odometer` (share of one thread’s read bandwidth)', ...names], typeRows);
+}
+
+/**
+ * Threads against one thread from tiny to large, and the cost of a call.
+ * @param {Bench} bench
+ */
+export async function scaling(bench) {
+  const call = await bench.open('engine');
+  await call('start', bench.threads);
+  const rows = [];
+  for (const height of [1, 10, 100, 300, 600, 1000, 2000, 20_000, 200_000]) {
+    await call('load', 'f32', height * 1000, 'random');
+    const requests = Object.values(DIRECTIONS).flatMap((axes) =>
+      ['simd', 'threads'].map((contender) => ({ contender, op: 'argmax', shape: [height, 1000], axes })),
+    );
+    /** @type {number[]} */
+    const [read, ...measured] = await call('time', [{ contender: 'bandwidth' }, ...requests]);
+    /** @param {number} at */
+    const cells = (at) => [measured[at + 1], times(measured[at] / measured[at + 1]), percent(read / measured[at + 1])];
+    rows.push([`${height} × 1000`, ...cells(0), ...cells(2)]);
+  }
+  printTable(['f32 argmax on `threads`', 'rows, ms', 'over `simd`', 'of read', 'columns, ms', 'over `simd`', 'of read'], rows);
+  console.log(`A tiny reduction returns through the JavaScript interface in ${(await call('timeTinyCall')).toFixed(2)} ms.`);
+}

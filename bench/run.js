@@ -1,0 +1,54 @@
+// Runs the benchmarks named on the command line, or all of them, on the site in dist/.
+import os from 'node:os';
+import { chromium } from '@playwright/test';
+import { launchOptions } from '../tools/chromium.js';
+import { serve } from '../tools/server.js';
+import { kinds, scaling, sweep } from './engine.js';
+import { peers } from './peers.js';
+import { repaint } from './repaint.js';
+
+/**
+ * @typedef {object} Bench
+ * @property {number} threads
+ * @property {(path: string) => Promise<import('@playwright/test').Page>} visit Closes the last page and opens another.
+ * @property {(script: string) => Promise<(name: string, ...values: unknown[]) => Promise<any>>} open
+ *   Opens a fresh page, and gives a way to call the exports of one of the scripts in bench/page.
+ */
+
+/** @type {Record<string, (bench: Bench) => Promise<void>>} */
+const PARTS = { peers, sweep, kinds, scaling, repaint };
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+const unknown = chosen.find((part) => !Object.hasOwn(PARTS, part));
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}"; choose from ${Object.keys(PARTS).join(', ')}, or gpu alone.`);
+  process.exit(2);
+}
+
+const server = await serve({ '/site/': process.env.SITE ?? 'dist', '/npm/': 'bench/node_modules', '/page/': 'bench/page' });
+const browser = await chromium.launch(launchOptions({ webgpu: false }));
+
+/** @type {Bench} */
+const bench = {
+  threads: os.availableParallelism(),
+
+  async visit(path) {
+    await Promise.all(browser.contexts().map((context) => context.close()));
+    const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+    await page.goto(server.origin + path);
+    return page;
+  },
+
+  async open(script) {
+    const page = await bench.visit('/blank');
+    return (name, ...values) =>
+      page.evaluate(async ({ url, name, values }) => (await import(url))[name](...values), { url: `/page/${script}.js`, name, values });
+  },
+};
+
+console.log(`${os.cpus()[0].model}, ${bench.threads} threads, Chromium ${browser.version()}`);
+try {
+  for (const part of chosen) await PARTS[part](bench);
+} finally {
+  await browser.close();
+  server.close();
+}
