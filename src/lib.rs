@@ -49,7 +49,7 @@ pub mod internals {
     pub use crate::gpu::{GpuOptions, GpuTiming, shader_variants};
     pub use crate::layout::*;
     pub use crate::measure::*;
-    pub use crate::names::quoted;
+    pub use crate::names::{quoted, unknown};
     pub use crate::ops::*;
     pub use crate::pace::{Host, Task, Uninterrupted, finish_now};
     pub use crate::plan::*;

@@ -3,6 +3,8 @@
 use crate::error::{Error, ErrorCode};
 
 /// Declares an enum with `ALL`, `name`, `Display` and `FromStr`. `$noun` is what an error calls it.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! named_enum {
     ($(#[$meta:meta])* $type:ident, $noun:literal { $($(#[$doc:meta])* $variant:ident = $name:literal,)+ }) => {
         $(#[$meta])*
@@ -34,12 +36,11 @@ macro_rules! named_enum {
 
             fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
                 let known = Self::ALL.iter().copied().find(|item| item.name() == text);
-                known.ok_or_else(|| $crate::names::unknown($noun, text, &[$($name),+]))
+                known.ok_or_else(|| $crate::internals::unknown($noun, text, &[$($name),+]))
             }
         }
     };
 }
-pub(crate) use named_enum;
 
 pub fn unknown(noun: &str, text: &str, known: &[&str]) -> Error {
     ErrorCode::InvalidArgument.because(format!("unknown {noun} {}; choose from {}", quoted(text), known.join(", ")))

@@ -1,6 +1,6 @@
 //! The four types that kernels compute in, each with a vector of four lanes.
 
-use std::ops::{Add, BitXor, Mul, Sub};
+use std::ops::{Add, BitAnd, BitXor, Mul, Sub};
 
 use bytemuck::{Pod, cast};
 use wide::{f32x4, f64x4, i32x4, i32x8, i64x4};
@@ -19,8 +19,8 @@ pub trait Lane: Pod + PartialOrd + Send + Sync {
         + Sub<Output = Self::Vector>
         + Mul<Output = Self::Vector>
         + BitXor<Output = Self::Vector>;
-    /// A non-negative i32 for each lane, laid out like the vector's masks.
-    type Tags: Pod + Send;
+    /// An i32 for each lane, laid out like the vector. In 64-bit lanes it is the lower half.
+    type Indices: Indices;
     /// What totals are kept in.
     type Wide: Lane;
 
@@ -39,10 +39,13 @@ pub trait Lane: Pod + PartialOrd + Send + Sync {
     fn larger(best: Self::Vector, x: Self::Vector) -> Self::Vector;
     fn equal_lanes(a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn nan_lanes(x: Self::Vector) -> Self::Vector;
-    fn changed_lanes(before: Self::Vector, after: Self::Vector) -> Self::Vector;
-    /// Raises each masked lane's tag to the new one. This is cheaper than a select, and as good while tags rise.
-    fn tag(tags: Self::Tags, mask: Self::Vector, new: [i32; LANES]) -> Self::Tags;
-    fn read_tags(tags: Self::Tags) -> [i32; LANES];
+    /// A mask of the lanes that have the same bits.
+    fn same_lanes(a: Self::Vector, b: Self::Vector) -> Self::Vector;
+
+    /// An index kept in a lane's bits, so that keys and indices can be shuffled together.
+    fn from_index(index: i32) -> Self;
+    fn to_index(self) -> i32;
+    fn indices(indices: [i32; LANES]) -> Self::Indices;
 
     #[inline(always)]
     fn load(items: [Self; LANES]) -> Self::Vector {
@@ -79,44 +82,82 @@ pub trait Float: Lane<Wide = f64> {
     fn where_greater(a: Self::Vector, b: Self::Vector, then: Self::Vector, otherwise: Self::Vector) -> Self::Vector;
 }
 
-macro_rules! tags {
-    (i32x4) => {
-        type Tags = i32x4;
+pub trait Indices:
+    Pod + Send + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + BitAnd<Output = Self>
+{
+    fn all(index: i32) -> Self;
+    fn lower(self, other: Self) -> Self;
+    fn higher(self, other: Self) -> Self;
+    /// `self` is the mask.
+    fn choose(self, then: Self, otherwise: Self) -> Self;
+}
+
+macro_rules! indices {
+    ($($vector:ident),+) => {$(
+        impl Indices for $vector {
+            #[inline(always)]
+            fn all(index: i32) -> Self {
+                Self::splat(index)
+            }
+
+            #[inline(always)]
+            fn lower(self, other: Self) -> Self {
+                self.min(other)
+            }
+
+            #[inline(always)]
+            fn higher(self, other: Self) -> Self {
+                self.max(other)
+            }
+
+            #[inline(always)]
+            fn choose(self, then: Self, otherwise: Self) -> Self {
+                self.select(then, otherwise)
+            }
+        }
+    )+};
+}
+
+indices!(i32x4, i32x8);
+
+/// What a lane type does with its bits, given the integer and the vectors of the same width.
+macro_rules! bitwise {
+    ($bits:ident, $vector:ident, $indices:ident) => {
+        type Indices = $indices;
 
         #[inline(always)]
-        fn tag(tags: i32x4, mask: Self::Vector, new: [i32; LANES]) -> i32x4 {
-            tags.max(cast::<_, i32x4>(mask) & i32x4::from_array(new))
+        fn xor(self, other: Self) -> Self {
+            cast(cast::<_, $bits>(self) ^ cast::<_, $bits>(other))
         }
 
         #[inline(always)]
-        fn read_tags(tags: i32x4) -> [i32; LANES] {
-            tags.to_array()
-        }
-    };
-    (i64x4) => {
-        // There is no 64-bit maximum, but the upper halves are zero.
-        type Tags = i32x8;
-
-        #[inline(always)]
-        fn tag(tags: i32x8, mask: Self::Vector, [a, b, c, d]: [i32; LANES]) -> i32x8 {
-            let new = i64x4::from_array([a.into(), b.into(), c.into(), d.into()]);
-            tags.max(cast(cast::<_, i64x4>(mask) & new))
+        fn same_lanes(a: Self::Vector, b: Self::Vector) -> Self::Vector {
+            cast(cast::<_, $vector>(a).simd_eq(cast::<_, $vector>(b)))
         }
 
         #[inline(always)]
-        fn read_tags(tags: i32x8) -> [i32; LANES] {
-            let [a, b, c, d]: [i64; LANES] = cast(tags);
-            [a as i32, b as i32, c as i32, d as i32]
+        fn from_index(index: i32) -> Self {
+            cast($bits::from(index))
+        }
+
+        #[inline(always)]
+        fn to_index(self) -> i32 {
+            cast::<_, $bits>(self) as i32
+        }
+
+        #[inline(always)]
+        fn indices([a, b, c, d]: [i32; LANES]) -> $indices {
+            cast([$bits::from(a), b.into(), c.into(), d.into()])
         }
     };
 }
 
 macro_rules! float_lane {
-    ($float:ident, $vector:ident, $key:ident, $bits:ident, $smallest_exponent:literal) => {
+    ($float:ident, $vector:ident, $key:ident, $bits:ident, $indices:ident, $smallest_exponent:literal) => {
         impl Lane for $float {
             type Vector = $vector;
             type Wide = f64;
-            tags!($bits);
+            bitwise!($key, $bits, $indices);
 
             const LOWEST: Self = Self::NEG_INFINITY;
             const ONE: Self = 1.0;
@@ -143,11 +184,6 @@ macro_rules! float_lane {
             }
 
             #[inline(always)]
-            fn xor(self, other: Self) -> Self {
-                Self::from_bits(self.to_bits() ^ other.to_bits())
-            }
-
-            #[inline(always)]
             fn larger(best: $vector, x: $vector) -> $vector {
                 // On a tie or a NaN, wasm's `pmax` keeps its first operand and SSE's `max` its second.
                 let larger = if cfg!(target_feature = "simd128") {
@@ -168,11 +204,6 @@ macro_rules! float_lane {
             #[inline(always)]
             fn nan_lanes(x: $vector) -> $vector {
                 x.is_nan()
-            }
-
-            #[inline(always)]
-            fn changed_lanes(before: $vector, after: $vector) -> $vector {
-                cast(!cast::<_, $bits>(before).simd_eq(cast::<_, $bits>(after)))
             }
         }
 
@@ -210,11 +241,11 @@ macro_rules! float_lane {
 }
 
 macro_rules! integer_lane {
-    ($integer:ident, $vector:ident) => {
+    ($integer:ident, $vector:ident, $indices:ident) => {
         impl Lane for $integer {
             type Vector = $vector;
             type Wide = i64;
-            tags!($vector);
+            bitwise!($integer, $vector, $indices);
 
             const LOWEST: Self = Self::MIN;
             const ONE: Self = 1;
@@ -241,11 +272,6 @@ macro_rules! integer_lane {
             }
 
             #[inline(always)]
-            fn xor(self, other: Self) -> Self {
-                self ^ other
-            }
-
-            #[inline(always)]
             fn larger(best: $vector, x: $vector) -> $vector {
                 best.max(x)
             }
@@ -259,16 +285,11 @@ macro_rules! integer_lane {
             fn nan_lanes(_: $vector) -> $vector {
                 $vector::splat(0)
             }
-
-            #[inline(always)]
-            fn changed_lanes(before: $vector, after: $vector) -> $vector {
-                after.simd_gt(before)
-            }
         }
     };
 }
 
-float_lane!(f32, f32x4, i32, i32x4, -60.0);
-float_lane!(f64, f64x4, i64, i64x4, -600.0);
-integer_lane!(i32, i32x4);
-integer_lane!(i64, i64x4);
+float_lane!(f32, f32x4, i32, i32x4, i32x4, -60.0);
+float_lane!(f64, f64x4, i64, i64x4, i32x8, -600.0);
+integer_lane!(i32, i32x4, i32x4);
+integer_lane!(i64, i64x4, i32x8);

@@ -1,7 +1,9 @@
 //! The four CPU backends.
 
+mod conversion;
 mod cursors;
 pub(crate) mod folds;
+mod gather;
 pub(crate) mod lanes;
 mod naive;
 mod odometer;
@@ -14,7 +16,7 @@ pub(crate) use cursors::Feed;
 
 use crate::data::{Data, Values};
 use crate::error::{ErrorCode, Result};
-use crate::names::named_enum;
+use crate::named_enum;
 use crate::pace::{Host, Pace, Task};
 use crate::plan::Tuning;
 use crate::problem::Problem;

@@ -4,8 +4,20 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 
-/// A tile's elements may be gathered, converted to a lane type and mapped, each into its own part of the scratch.
-pub const SCRATCH_WORDS_PER_ELEMENT: usize = 3;
+use super::conversion::Conversion;
+use super::gather::gather;
+
+/// The scratch for a tile, whose elements may be gathered, converted and mapped, each time into a part of their own.
+pub fn scratch_words(lanes: usize, rows: usize) -> usize {
+    3 * (lanes + PADDING) * rows
+}
+
+const PADDING: usize = 16;
+
+/// Rows a large power of two apart would all compete for the same few places in the cache.
+fn pitch(lanes: usize) -> usize {
+    if lanes.is_multiple_of(256) { lanes + PADDING } else { lanes }
+}
 
 /// Where a tile lies in the buffer.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +47,7 @@ pub struct Tile<'a, T> {
 
 impl<'a, T> Tile<'a, T> {
     fn dense(items: &'a [T], lanes: usize) -> Self {
-        Self { items, first: 0, pitch: lanes as isize }
+        Self { items, first: 0, pitch: pitch(lanes) as isize }
     }
 
     #[inline(always)]
@@ -52,7 +64,7 @@ pub trait Reader<T>: Sync {
 
 /// Takes room for a dense tile from the front of the scratch.
 fn claim<'a, T: Pod>(scratch: &'a mut [u64], window: &Window) -> (&'a mut [T], &'a mut [u64]) {
-    let count = window.lanes * window.rows;
+    let count = pitch(window.lanes) * window.rows;
     let (claimed, rest) = scratch.split_at_mut((count * size_of::<T>()).div_ceil(size_of::<u64>()));
     (&mut bytemuck::cast_slice_mut(claimed)[..count], rest)
 }
@@ -68,30 +80,8 @@ impl<T: Pod + Sync> Reader<T> for &[T] {
             return Tile { items: self, first: window.at as usize, pitch: window.row_stride as isize };
         }
         let (tile, _) = claim(scratch, window);
-        for (row, lanes) in tile.chunks_exact_mut(window.lanes).enumerate() {
-            let at = window.part(row, 1).at;
-            match window.lane_stride {
-                // A constant stride needs no bounds checks, and these are the strides of pixels and of pairs.
-                2 => gather(&self[at as usize..], 2, lanes),
-                3 => gather(&self[at as usize..], 3, lanes),
-                4 => gather(&self[at as usize..], 4, lanes),
-                stride if stride > 0 => gather(&self[at as usize..], stride as usize, lanes),
-                stride => (0..).zip(lanes).for_each(|(lane, item)| *item = self[(at + lane * stride) as usize]),
-            }
-        }
+        gather(self, window, tile, pitch(window.lanes));
         Tile::dense(tile, window.lanes)
-    }
-}
-
-#[inline(always)]
-fn gather<T: Copy>(from: &[T], stride: usize, lanes: &mut [T]) {
-    let mut done = 0;
-    for (four, span) in lanes.as_chunks_mut::<4>().0.iter_mut().zip(from.chunks_exact(stride.saturating_mul(4))) {
-        *four = [span[0], span[stride], span[2 * stride], span[3 * stride]];
-        done += 4;
-    }
-    for (lane, item) in lanes.iter_mut().enumerate().skip(done) {
-        *item = from[lane * stride];
     }
 }
 
@@ -105,8 +95,8 @@ impl<T: Pod, G: Fn(i64) -> T + Sync> Reader<T> for Computed<G> {
 
     fn load<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> Tile<'a, T> {
         let (tile, _) = claim(scratch, window);
-        for (row, lanes) in tile.chunks_exact_mut(window.lanes).enumerate() {
-            (0..)
+        for (row, lanes) in tile.chunks_exact_mut(pitch(window.lanes)).enumerate() {
+            (0..window.lanes as i64)
                 .zip(lanes)
                 .for_each(|(lane, item)| *item = self.0(window.part(row, 1).at + lane * window.lane_stride));
         }
@@ -121,28 +111,30 @@ pub struct Mapped<R, G, A> {
     from: PhantomData<fn(A)>,
 }
 
-impl<R, G, A> Mapped<R, G, A> {
+impl<R, G, A: Copy> Mapped<R, G, A> {
     pub fn new<B>(inner: R, map: G) -> Self
     where
         R: Reader<A>,
-        G: Fn(A) -> B,
+        G: Conversion<A, B>,
     {
         Self { inner, map, from: PhantomData }
     }
 }
 
-impl<A: Pod, B: Pod, R: Reader<A>, G: Fn(A) -> B + Sync + Copy> Reader<B> for Mapped<R, G, A> {
+impl<A: Pod, B: Pod, R: Reader<A>, G: Conversion<A, B>> Reader<B> for Mapped<R, G, A> {
     #[inline(always)]
     fn get(&self, at: i64) -> B {
-        (self.map)(self.inner.get(at))
+        self.map.one(self.inner.get(at))
     }
 
     fn load<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> Tile<'a, B> {
         let (tile, rest) = claim::<B>(scratch, window);
         let (source, map) = (self.inner.load(window, rest), self.map);
-        let run = if source.pitch == window.lanes as isize { tile.len() } else { window.lanes };
-        for (row, lanes) in tile.chunks_exact_mut(run).enumerate() {
-            lanes.iter_mut().zip(source.lanes(row, 0, run)).for_each(|(item, &x)| *item = map(x));
+        let pitch = pitch(window.lanes);
+        let gapless = pitch == window.lanes && source.pitch == pitch as isize;
+        let (run, pitch) = if gapless { (tile.len(), tile.len()) } else { (window.lanes, pitch) };
+        for (row, items) in tile.chunks_exact_mut(pitch).enumerate() {
+            map.run(source.lanes(row, 0, run), &mut items[..run]);
         }
         Tile::dense(tile, window.lanes)
     }

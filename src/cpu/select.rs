@@ -3,11 +3,11 @@
 //! Plain sums and extremes keep their reader's type, so that the scalar backends inline it. Every other op goes
 //! through a boxed reader, which costs the vector kernels one call for each tile and keeps the code small.
 
-use super::Feed;
-use super::folds::{ArgExtreme, Extreme, LogSumExp, Moments, Product, Sum, UnblockedSum};
+use super::folds::{ArgExtreme, Extreme, LogSumExp, Moments, Product, Sum, UnblockedSum, WideSum};
 use super::lanes::{Float, Lane};
 use super::reader::{Mapped, Reader};
 use super::simd::RunFold;
+use super::{Feed, conversion};
 use crate::data::Data;
 use crate::ops::{DType, Finish, FoldKind, Interval, Map, Number, Recipe};
 use crate::plan::{Switch, Tuning};
@@ -37,32 +37,24 @@ pub fn for_data<'a, P: Probe, V: Visitor<'a, P>>(
             Mapped::new(data.elements::<$element>(), $widen)
         };
     }
+    let Recipe { map, fold, .. } = problem.recipe();
     match data.dtype() {
-        DType::F16 => for_floats(widened!(u16, widen_f16), problem, tuning, visitor),
-        DType::BF16 => {
-            for_floats(widened!(u16, |bits| f32::from_bits(u32::from(bits) << 16)), problem, tuning, visitor)
-        }
+        DType::F16 => for_floats(widened!(u16, conversion::f16()), problem, tuning, visitor),
+        DType::BF16 => for_floats(widened!(u16, conversion::bf16()), problem, tuning, visitor),
         DType::F32 => for_floats(data.elements::<f32>(), problem, tuning, visitor),
         DType::F64 => for_floats(data.elements::<f64>(), problem, tuning, visitor),
-        DType::Bool => for_integers(widened!(u8, |byte| i32::from(byte != 0)), problem, visitor),
-        DType::I8 => for_integers(widened!(i8, i32::from), problem, visitor),
-        DType::U8 => for_integers(widened!(u8, i32::from), problem, visitor),
-        DType::I16 => for_integers(widened!(i16, i32::from), problem, visitor),
-        DType::U16 => for_integers(widened!(u16, i32::from), problem, visitor),
+        DType::Bool => for_integers(widened!(u8, conversion::boolean()), problem, visitor),
+        DType::I8 => for_integers(widened!(i8, conversion::signed()), problem, visitor),
+        DType::U8 => for_integers(widened!(u8, conversion::unsigned()), problem, visitor),
+        DType::I16 => for_integers(widened!(i16, conversion::signed()), problem, visitor),
+        DType::U16 => for_integers(widened!(u16, conversion::unsigned()), problem, visitor),
+        DType::I32 if (map, fold) == (Map::Identity, FoldKind::Sum) => {
+            visitor.visit(WideSum, Box::new(data.elements::<i32>()))
+        }
         DType::I32 => for_integers(data.elements::<i32>(), problem, visitor),
         DType::U32 => for_integers(widened!(u32, i64::from), problem, visitor),
         DType::I64 | DType::U64 => for_integers(data.elements::<i64>(), problem, visitor),
     }
-}
-
-/// `half` has no vector path on wasm. This has no branch, so a loop of it vectorises.
-#[inline(always)]
-fn widen_f16(bits: u16) -> f32 {
-    /// 2¹¹² moves the exponent from f16's bias to f32's, and makes a subnormal normal.
-    const REBIAS: f32 = f32::from_bits((127 + 112) << 23);
-    let spread = (i32::from(bits as i16) << 13) & 0x8fff_e000u32 as i32;
-    let special = if spread & 0x0f80_0000 == 0x0f80_0000 { 0x7f80_0000 } else { 0 };
-    f32::from_bits((f32::from_bits(spread as u32) * REBIAS).to_bits() | special)
 }
 
 pub fn for_floats<'a, T: Float, P: Probe, V: Visitor<'a, P>>(
@@ -102,6 +94,7 @@ fn for_boxed_floats<'a, T: Float, P: Probe, V: Visitor<'a, P>>(
                 ArgExtreme { extreme: Extreme { flip: bytemuck::Zeroable::zeroed() }, nothing: Some(T::Key::LOWEST) };
             visitor.visit(fold, Box::new(mapped(reader, move |x| x.xor(flip).key())))
         }
+        (_, FoldKind::Moments) => visitor.visit(Moments::NEW, Box::new(reader)),
         (_, FoldKind::LogSumExp) => visitor.visit(LogSumExp::NEW, Box::new(reader)),
         _ => in_f64(reader, T::widen, problem, visitor),
     }
@@ -118,9 +111,6 @@ pub fn for_integers<'a, T: Lane<Wide = i64>, P: Probe, V: Visitor<'a, P>>(
     // A 64-bit total may wrap, which is right for `sum` and wrong for `mean`.
     let exact_total = finish == Finish::AsIs || problem.dtype.size() < 8;
     match (map, fold) {
-        (Map::Identity, FoldKind::Sum) if problem.dtype == DType::I32 => {
-            visitor.visit(Sum::NEW, Box::new(Mapped::new(reader, T::widen)))
-        }
         (Map::Identity, FoldKind::Sum) if exact_total => visitor.visit(Sum::NEW, Box::new(reader)),
         (Map::Identity | Map::SkipNan, _) if seeks_extreme(fold) && problem.depth > 0 => {
             extremes(reader, bias, fold, visitor)
@@ -175,7 +165,7 @@ fn in_f64<'a, T: Lane, P: Probe, V: Visitor<'a, P>>(
     match fold {
         FoldKind::Sum => visitor.visit(Sum::NEW, Box::new(reader)),
         FoldKind::Product => visitor.visit(Product::NEW, Box::new(reader)),
-        FoldKind::Moments => visitor.visit(Moments, Box::new(reader)),
+        FoldKind::Moments => visitor.visit(Moments::NEW, Box::new(reader)),
         FoldKind::LogSumExp => visitor.visit(LogSumExp::NEW, Box::new(reader)),
         _ => extremes(reader, 0.0, fold, visitor),
     }

@@ -59,7 +59,7 @@ pub fn collector(recipe: Recipe) -> Box<dyn Collector> {
         GpuFold::Product => boxed(Product::<f64>::NEW, move |[fraction, exponent]| {
             float(fraction) * 2f64.powi((exponent as i32).clamp(-1000, 1000))
         }),
-        GpuFold::Moments => boxed(Moments, move |[count, pivot, mean, squares]| Spread {
+        GpuFold::Moments => boxed(Moments::<f64>::NEW, move |[count, pivot, mean, squares]| Spread {
             count: count.into(),
             pivot: float(pivot),
             mean: float(mean),
@@ -75,7 +75,7 @@ pub fn collector(recipe: Recipe) -> Box<dyn Collector> {
         GpuFold::Extreme { skips_nan, .. } => {
             let nothing = if skips_nan { Some(i32::MIN) } else { recipe.tests_elements().then_some(0) };
             let fold = ArgExtreme { extreme: Extreme { flip: 0 }, nothing };
-            boxed(fold, |[key, index]| Winner { key: key as i32, index: index as i32 })
+            boxed(fold, |[key, index]| Winner::new(key as i32, index as i32))
         }
     }
 }

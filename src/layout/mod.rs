@@ -7,5 +7,5 @@ mod view;
 
 pub use axes::Axes;
 pub use properties::Properties;
-pub use resize::{grow, shrink};
+pub use resize::{grow, resize, shrink, with_shape};
 pub use view::{MAX_COUNT, MAX_RANK, Order, View, dense_strides};

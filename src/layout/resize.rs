@@ -34,7 +34,14 @@ pub fn shrink(view: &View, locked: Axes, target: u64) -> View {
     roomy.or_else(|| rebuild(view, &shape, 2)).unwrap_or_else(|| view.clone())
 }
 
-fn with_shape(view: &View, shape: &[u64]) -> Option<View> {
+/// Grows or shrinks to about `target` elements.
+pub fn resize(view: &View, locked: Axes, target: u64) -> View {
+    let shrunk = shrink(view, locked, target);
+    if view.count() < target { grow(&shrunk, locked, target) } else { shrunk }
+}
+
+/// The same pattern with other sizes, unless that passes a limit.
+pub fn with_shape(view: &View, shape: &[u64]) -> Option<View> {
     rebuild(view, shape, i64::MAX)
 }
 
@@ -59,8 +66,8 @@ fn rebuild(view: &View, shape: &[u64], widest_step: i64) -> Option<View> {
             new_inner.1.checked_mul(hop)?
         };
         strides[axis] = new * view.strides()[axis].signum();
-        if view.shape()[axis] > 1 {
-            (old_inner, new_inner) = ((view.shape()[axis] as i64, old), (shape[axis] as i64, new));
+        if view.shape()[axis] > 1 || shape[axis] > 1 {
+            (old_inner, new_inner) = ((view.shape()[axis].max(1) as i64, old), (shape[axis].max(1) as i64, new));
         }
     }
     Some(View::new(shape, &strides, 0).ok()?.at_lowest_offset())

@@ -1,5 +1,5 @@
 use crate::error::{ErrorCode, Result};
-use crate::names::named_enum;
+use crate::named_enum;
 
 pub const MAX_RANK: usize = 32;
 /// The largest count, stride or reach: JavaScript's numbers are exact up to here.

@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use half::{bf16, f16};
 
-use crate::names::named_enum;
+use crate::named_enum;
 use crate::ops::{DType, Number};
 
 named_enum! {

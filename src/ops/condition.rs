@@ -1,7 +1,7 @@
 //! Every condition comes down to one test: is x inside (or outside) an interval, and does NaN match?
 //! The bounds are rounded inwards for each lane type, so the test is exact on all of them.
 
-use crate::names::named_enum;
+use crate::named_enum;
 
 named_enum! {
     /// What `first_where`, `last_where` and `count_where` look for, in libnd4j's mode order.

@@ -1,5 +1,5 @@
 use super::Number;
-use crate::names::named_enum;
+use crate::named_enum;
 
 named_enum! {
     /// An element type.

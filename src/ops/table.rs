@@ -1,7 +1,7 @@
 //! An op is one row: what is done to each element, how the results are folded, and how the fold is finished.
 
 use super::{Condition, DType};
-use crate::names::named_enum;
+use crate::named_enum;
 
 /// What is done to each element before it is folded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

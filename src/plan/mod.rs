@@ -21,7 +21,7 @@ pub use tuning::{Switch, Tuning};
 
 use crate::error::Result;
 use crate::layout::{Axes, View};
-use crate::names::named_enum;
+use crate::named_enum;
 
 named_enum! {
     Planner, "planner" {

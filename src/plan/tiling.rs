@@ -57,7 +57,7 @@ impl Tiling {
 
         // Gathered lanes spread over more memory, which the tile's other rows should still find in the cache.
         let spread = lane_stride.unsigned_abs().clamp(1, 8).next_power_of_two();
-        let budget = (tuning.tile / if reduced { spread } else { spread.max(4) }).max(LANES);
+        let budget = (if reduced { tuning.tile } else { tuning.strip } / spread).max(LANES);
         let (lanes, step) = cut(loops, run, budget, indexed && reduced);
         let whole = lanes == *run && step == loops[run.start].size;
         let rows = if reduced { rows_along(loops, &lanes, whole) } else { rows_across(loops, tuning) };

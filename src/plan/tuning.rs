@@ -1,5 +1,5 @@
 use crate::layout::Order;
-use crate::names::named_enum;
+use crate::named_enum;
 
 named_enum! {
     /// An optimisation that can be turned off, to see what it is worth.
@@ -32,6 +32,8 @@ pub struct Tuning {
     pub narrow: u64,
     /// The elements that are loaded, converted and folded at a time.
     pub tile: u64,
+    /// The most outputs side by side in a tile.
+    pub strip: u64,
     /// The most rows whose lanes are updated in one sweep of a wide tile.
     pub sweep: u64,
     /// The most terms in a row that a lane adds up before it spills.
@@ -62,6 +64,7 @@ impl Default for Tuning {
             quarter_threshold: 2048,
             narrow: 16,
             tile: 4096,
+            strip: 2048,
             sweep: 8,
             block: 256,
             panel: 4096,

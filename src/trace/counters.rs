@@ -1,6 +1,6 @@
 use super::{Trace, Walker};
 use crate::problem::Problem;
-use crate::walk::{Event, Reading};
+use crate::walk::Event;
 
 /// A fully associative cache that evicts the line used longest ago. It is a model, not a measurement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,10 +10,20 @@ pub struct CacheModel {
     pub lines: usize,
 }
 
+impl CacheModel {
+    /// Moves the offset's line to the front of `cached`, and says whether it had to be fetched.
+    pub fn touch(self, cached: &mut Vec<i64>, offset: i64) -> bool {
+        let line = offset.div_euclid(self.line as i64);
+        let hit = cached.iter().position(|&held| held == line).map(|place| cached.remove(place));
+        cached.insert(0, line);
+        cached.truncate(self.lines);
+        hit.is_none()
+    }
+}
+
 /// Totals up to and including one step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counters {
-    pub reads: u64,
     pub carries: u64,
     pub divisions: u64,
     pub lines_fetched: u64,
@@ -29,15 +39,10 @@ impl Trace {
             totals.carries += turns.map(|turn| turn.wrapped as u64).sum::<u64>();
             match &step.event {
                 Event::SubArray { .. } => totals.divisions += ranks[0],
-                Event::Read { how, spots, .. } => {
-                    totals.reads += if *how == Reading::Rescan { 0 } else { spots.len() as u64 };
+                Event::Read { spots, .. } => {
                     totals.divisions += if walker == Walker::Naive { ranks[1] } else { 0 };
-                    for line in spots.iter().map(|spot| spot.offset.div_euclid(cache.line as i64)) {
-                        let hit = cached.iter().position(|&held| held == line).map(|place| cached.remove(place));
-                        totals.lines_fetched += u64::from(hit.is_none());
-                        cached.insert(0, line);
-                        cached.truncate(cache.lines);
-                    }
+                    totals.lines_fetched +=
+                        spots.iter().filter(|spot| cache.touch(&mut cached, spot.offset)).count() as u64;
                 }
                 _ => {}
             }

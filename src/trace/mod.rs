@@ -11,7 +11,7 @@ use crate::cpu::output::Output;
 use crate::cpu::reader::Computed;
 use crate::cpu::select::{self, Visitor};
 use crate::cpu::{Backend, Run};
-use crate::names::named_enum;
+use crate::named_enum;
 use crate::ops::{DType, Number};
 use crate::pace::{Pace, finish_now};
 use crate::plan::{Planner, StridelabPlan, Tuning};
@@ -134,6 +134,7 @@ impl Tuning {
             quarter_threshold: 16,
             narrow: 3,
             tile: piece.min(32),
+            strip: 8,
             sweep: 4,
             block: 16,
             panel: 16,

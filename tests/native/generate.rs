@@ -122,6 +122,7 @@ pub fn tunings() -> impl Strategy<Value = Tuning> {
             _ => Tuning {
                 threads,
                 tile: 256,
+                strip: 64,
                 block: 32,
                 panel: 256,
                 piece: 1024,

@@ -1,6 +1,7 @@
 use std::marker::PhantomData;
 
 use bytemuck::Zeroable;
+use wide::i32x4;
 
 use super::{Fold, Join, Rows, each_lane};
 use crate::cpu::lanes::{Float, LANES, Lane, Vector};
@@ -41,7 +42,7 @@ impl<T: Lane> Fold for Sum<T> {
     }
 
     #[inline(always)]
-    fn absorb(&self, lanes: Vector<T>, x: Vector<T>, _: i32) -> Vector<T> {
+    fn absorb(&self, lanes: Vector<T>, x: Vector<T>) -> Vector<T> {
         lanes + x
     }
 
@@ -64,6 +65,63 @@ impl<T: Lane> Join for Sum<T> {
     #[inline(always)]
     fn join(&self, a: Vector<T>, b: Vector<T>) -> Vector<T> {
         a + b
+    }
+}
+
+/// The exact sum of any i32 values without widening them: the lanes keep the wrapped sum and the sum of the upper
+/// halves, and a block's lower halves are too small to wrap the difference.
+#[derive(Clone, Copy)]
+pub struct WideSum;
+
+impl Fold for WideSum {
+    type Item = i32;
+    type Cell = i64;
+    type Lanes = [i32x4; 2];
+
+    fn empty(&self) -> i64 {
+        0
+    }
+
+    #[inline(always)]
+    fn see(&self, cell: &mut i64, x: i32, _: i32) {
+        *cell += i64::from(x);
+    }
+
+    #[inline(always)]
+    fn merge(&self, a: i64, b: i64) -> i64 {
+        a + b
+    }
+
+    #[inline(always)]
+    fn start(&self, _: i32x4) -> Self::Lanes {
+        Zeroable::zeroed()
+    }
+
+    #[inline(always)]
+    fn absorb(&self, lanes: Self::Lanes, x: i32x4) -> Self::Lanes {
+        self.join(lanes, [x, x >> 16])
+    }
+
+    #[inline(always)]
+    fn spill(&self, [wrapped, upper]: Self::Lanes, _: Rows) -> [i64; LANES] {
+        let lower: i32x4 = wrapped - (upper << 16);
+        each_lane(|lane| (i64::from(upper.to_array()[lane]) << 16) + i64::from(lower.to_array()[lane]))
+    }
+
+    #[inline(always)]
+    fn value(&self, cell: i64) -> Number {
+        Number::Int(cell)
+    }
+
+    fn show(&self, cell: i64) -> Running {
+        Running::Sum(Number::Int(cell))
+    }
+}
+
+impl Join for WideSum {
+    #[inline(always)]
+    fn join(&self, a: Self::Lanes, b: Self::Lanes) -> Self::Lanes {
+        [a[0] + b[0], a[1] + b[1]]
     }
 }
 
@@ -100,7 +158,7 @@ impl<T: Lane> Fold for Product<T> {
     }
 
     #[inline(always)]
-    fn absorb(&self, lanes: Vector<T>, x: Vector<T>, _: i32) -> Vector<T> {
+    fn absorb(&self, lanes: Vector<T>, x: Vector<T>) -> Vector<T> {
         lanes * x
     }
 
@@ -166,7 +224,7 @@ impl<T: Float> Fold for UnblockedSum<T> {
     }
 
     fn merge(&self, a: Self::Cell, b: Self::Cell) -> Self::Cell {
-        T::unload(self.absorb(T::load(a), T::load(b), 0))
+        T::unload(self.absorb(T::load(a), T::load(b)))
     }
 
     fn start(&self, _: Vector<T>) -> Vector<T> {
@@ -174,7 +232,7 @@ impl<T: Float> Fold for UnblockedSum<T> {
     }
 
     #[inline(always)]
-    fn absorb(&self, lanes: Vector<T>, x: Vector<T>, _: i32) -> Vector<T> {
+    fn absorb(&self, lanes: Vector<T>, x: Vector<T>) -> Vector<T> {
         let sums = T::unload(lanes + x);
         T::load(if self.dtype.size() == size_of::<T>() { sums } else { sums.map(|sum| self.rounded(sum)) })
     }

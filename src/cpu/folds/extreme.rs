@@ -1,10 +1,10 @@
 //! Both folds seek the largest key, where a key is the element under an exclusive or: that turns a minimum into a
 //! maximum and an unsigned order into a signed one. NaN beats every number.
 
-use bytemuck::Zeroable;
+use bytemuck::cast;
 
 use super::{Fold, Join, Rows, each_lane};
-use crate::cpu::lanes::{LANES, Lane, Vector};
+use crate::cpu::lanes::{Indices, LANES, Lane, Vector};
 use crate::ops::Number;
 use crate::walk::Running;
 
@@ -46,7 +46,7 @@ impl<T: Lane> Fold for Extreme<T> {
     }
 
     #[inline(always)]
-    fn absorb(&self, lanes: Vector<T>, x: Vector<T>, _: i32) -> Vector<T> {
+    fn absorb(&self, lanes: Vector<T>, x: Vector<T>) -> Vector<T> {
         T::larger(lanes, self.keys(x))
     }
 
@@ -79,19 +79,48 @@ impl<T: Lane> Join for Extreme<T> {
     }
 }
 
+/// A key and its index, both in lanes of one type so that four winners are two vectors.
 #[derive(Clone, Copy)]
-pub struct Winner<T> {
-    pub key: T,
-    pub index: i32,
-}
+pub struct Winner<T>([T; 2]);
 
 impl<T: Lane> Winner<T> {
+    #[inline(always)]
+    pub fn new(key: T, index: i32) -> Self {
+        Self([key, T::from_index(index)])
+    }
+
+    #[inline(always)]
+    pub fn key(&self) -> T {
+        self.0[0]
+    }
+
+    #[inline(always)]
+    fn index(&self) -> i32 {
+        self.0[1].to_index()
+    }
+
     /// A larger key wins, and between equal keys the lower index, so the order of visits does not matter.
     #[inline(always)]
     pub fn beats(&self, other: &Self) -> bool {
-        let (ours, theirs) = (self.key.is_nan(), other.key.is_nan());
-        let tied = (self.key == other.key) | (ours & theirs);
-        (self.key > other.key) | (ours & !theirs) | (tied & (self.index < other.index))
+        let (ours, theirs) = (self.key(), other.key());
+        if ours < theirs || ours > theirs {
+            return ours > theirs;
+        }
+        if ours.is_nan() == theirs.is_nan() { self.index() < other.index() } else { ours.is_nan() }
+    }
+
+    #[inline(always)]
+    fn zip(keys: Vector<T>, indices: T::Indices) -> [Self; LANES] {
+        let ([a, b, c, d], [i, j, k, l]) = (T::unload(keys), cast::<_, [T; LANES]>(indices));
+        let pairs: [[T; 2]; LANES] = cast([T::load([a, i, b, j]), T::load([c, k, d, l])]);
+        each_lane(|lane| Self(pairs[lane]))
+    }
+
+    #[inline(always)]
+    fn unzip(winners: [Self; LANES]) -> (Vector<T>, T::Indices) {
+        let [low, high]: [Vector<T>; 2] = cast(each_lane(|lane| winners[lane].0));
+        let ([a, i, b, j], [c, k, d, l]) = (T::unload(low), T::unload(high));
+        (T::load([a, b, c, d]), cast([i, j, k, l]))
     }
 }
 
@@ -105,59 +134,65 @@ pub struct ArgExtreme<T> {
 impl<T: Lane> Fold for ArgExtreme<T> {
     type Item = T;
     type Cell = Winner<T>;
-    /// The best keys, and the rows that they came from.
-    type Lanes = (Vector<T>, T::Tags);
+    /// The best keys, and how many rows ago each was found. Ages take fewer instructions to keep than indices.
+    type Lanes = (Vector<T>, T::Indices);
 
     const BLOCKED: bool = false;
 
     #[inline(always)]
     fn empty(&self) -> Winner<T> {
-        Winner { key: T::LOWEST, index: i32::MAX }
+        Winner::new(T::LOWEST, i32::MAX)
     }
 
     #[inline(always)]
     fn see(&self, cell: &mut Winner<T>, x: T, index: i32) {
-        let key = x.xor(self.extreme.flip);
-        // Nearly every element loses at this first, well-predicted test.
-        if key < cell.key {
-            return;
-        }
-        *cell = self.merge(*cell, Winner { key, index });
+        *cell = self.merge(*cell, Winner::new(x.xor(self.extreme.flip), index));
     }
 
     #[inline(always)]
     fn merge(&self, a: Winner<T>, b: Winner<T>) -> Winner<T> {
-        std::hint::select_unpredictable(b.beats(&a), b, a)
+        // Nearly every newcomer loses at this first, well-predicted test.
+        if b.key() < a.key() || !b.beats(&a) { a } else { b }
     }
 
+    /// If the first row holds the lowest key, it changes nothing, and its age comes out as zero all the same.
     #[inline(always)]
     fn start(&self, _: Vector<T>) -> Self::Lanes {
-        (T::LOWEST.splat(), Zeroable::zeroed())
+        (T::LOWEST.splat(), Indices::all(-1))
     }
 
     #[inline(always)]
-    fn absorb(&self, (best, rows): Self::Lanes, x: Vector<T>, row: i32) -> Self::Lanes {
-        let larger = self.extreme.absorb(best, x, row);
-        (larger, T::tag(rows, T::changed_lanes(best, larger), [row; LANES]))
+    fn absorb(&self, (best, ages): Self::Lanes, x: Vector<T>) -> Self::Lanes {
+        let larger = self.extreme.absorb(best, x);
+        // A mask is −1, so subtracting it adds one.
+        let unbeaten: T::Indices = cast(T::same_lanes(best, larger));
+        (larger, (ages - unbeaten) & unbeaten)
     }
 
     #[inline(always)]
-    fn spill(&self, (best, winning_rows): Self::Lanes, rows: Rows) -> [Winner<T>; LANES] {
-        let (keys, winning_rows) = (T::unload(best), T::read_tags(winning_rows));
-        each_lane(|lane| Winner { key: keys[lane], index: rows.index(winning_rows[lane]) })
+    fn spill(&self, (best, ages): Self::Lanes, rows: Rows) -> [Winner<T>; LANES] {
+        Winner::zip(best, T::Indices::all(rows.index(rows.count as i32 - 1)) - ages * Indices::all(rows.step))
+    }
+
+    #[inline(always)]
+    fn merge_spill(&self, cells: [Winner<T>; LANES], spilled: [Winner<T>; LANES]) -> [Winner<T>; LANES] {
+        let ((old, old_indices), (new, new_indices)) = (Winner::unzip(cells), Winner::unzip(spilled));
+        let holds = |best, rival| cast::<_, T::Indices>(T::same_lanes(best, T::larger(best, rival)));
+        let unless_beaten = holds(new, old).choose(old_indices.lower(new_indices), old_indices);
+        Winner::zip(T::larger(old, new), holds(old, new).choose(unless_beaten, new_indices))
     }
 
     #[inline(always)]
     fn value(&self, cell: Winner<T>) -> Number {
-        let found = !self.nothing.is_some_and(|nothing| cell.key <= nothing);
+        let found = !self.nothing.is_some_and(|nothing| cell.key() <= nothing);
         // Indices are negative when they count downwards.
-        Number::Int(if found { cell.index.wrapping_abs().into() } else { -1 })
+        Number::Int(if found { cell.index().wrapping_abs().into() } else { -1 })
     }
 
     fn show(&self, cell: Winner<T>) -> Running {
-        if cell.index == i32::MAX || self.value(cell) == Number::Int(-1) {
+        if cell.index() == i32::MAX || self.value(cell) == Number::Int(-1) {
             return Running::Empty;
         }
-        Running::Winner { value: self.extreme.value(cell.key), index: cell.index.into() }
+        Running::Winner { value: self.extreme.value(cell.key()), index: cell.index().into() }
     }
 }

@@ -48,7 +48,7 @@ impl<T: Float> Fold for LogSumExp<T> {
     }
 
     #[inline(always)]
-    fn absorb(&self, lanes: Self::Lanes, x: Vector<T>, _: i32) -> Self::Lanes {
+    fn absorb(&self, lanes: Self::Lanes, x: Vector<T>) -> Self::Lanes {
         self.join(lanes, Scaled { max: x, sum: T::ONE.splat() })
     }
 

@@ -5,7 +5,7 @@ mod extreme;
 mod log_sum_exp;
 mod moments;
 
-pub use arithmetic::{Product, Sum, UnblockedSum};
+pub use arithmetic::{Product, Sum, UnblockedSum, WideSum};
 pub use extreme::{ArgExtreme, Extreme, Winner};
 pub use log_sum_exp::LogSumExp;
 pub use moments::Moments;
@@ -47,8 +47,14 @@ pub trait Fold: Copy + Send + Sync + 'static {
 
     /// Lanes that hold nothing yet. `sample` is a vector of the elements to come.
     fn start(&self, sample: Vector<Self::Item>) -> Self::Lanes;
-    fn absorb(&self, lanes: Self::Lanes, x: Vector<Self::Item>, row: i32) -> Self::Lanes;
+    fn absorb(&self, lanes: Self::Lanes, x: Vector<Self::Item>) -> Self::Lanes;
     fn spill(&self, lanes: Self::Lanes, rows: Rows) -> [Self::Cell; LANES];
+
+    /// Merges a spill into cells that came from earlier spills.
+    #[inline(always)]
+    fn merge_spill(&self, cells: [Self::Cell; LANES], spilled: [Self::Cell; LANES]) -> [Self::Cell; LANES] {
+        each_lane(|lane| self.merge(cells[lane], spilled[lane]))
+    }
 
     /// What the op's finish starts from.
     fn value(&self, cell: Self::Cell) -> Number;
@@ -70,6 +76,6 @@ pub trait Join: Fold {
 
 /// `array::map` for four lanes, which the optimiser always sees through.
 #[inline(always)]
-fn each_lane<T>(make: impl Fn(usize) -> T) -> [T; LANES] {
+pub fn each_lane<T>(make: impl Fn(usize) -> T) -> [T; LANES] {
     [make(0), make(1), make(2), make(3)]
 }

@@ -1,13 +1,19 @@
+use std::marker::PhantomData;
+
 use wide::f64x4;
 
 use super::{Fold, Join, Rows, each_lane};
-use crate::cpu::lanes::LANES;
+use crate::cpu::lanes::{Float, LANES, Vector};
 use crate::ops::Number;
 use crate::walk::Running;
 
 /// The mean, and the sum of squared distances from it, without the cancellation of Σx² − (Σx)²/n.
 #[derive(Clone, Copy)]
-pub struct Moments;
+pub struct Moments<T>(PhantomData<T>);
+
+impl<T> Moments<T> {
+    pub const NEW: Self = Self(PhantomData);
+}
 
 #[derive(Clone, Copy)]
 pub struct Spread {
@@ -35,8 +41,13 @@ pub struct Sums {
     squares: f64x4,
 }
 
-impl Fold for Moments {
-    type Item = f64;
+#[inline(always)]
+fn widened<T: Float>(x: Vector<T>) -> f64x4 {
+    f64x4::from_array(each_lane(|lane| T::unload(x)[lane].widen()))
+}
+
+impl<T: Float> Fold for Moments<T> {
+    type Item = T;
     type Cell = Spread;
     type Lanes = Sums;
 
@@ -46,7 +57,8 @@ impl Fold for Moments {
     }
 
     #[inline(always)]
-    fn see(&self, cell: &mut Spread, x: f64, _: i32) {
+    fn see(&self, cell: &mut Spread, x: T, _: i32) {
+        let x = x.widen();
         // `x × 0` is NaN for an infinity, as the variance must be.
         *cell = self.merge(*cell, Spread { count: 1.0, pivot: x, mean: 0.0, squares: x * 0.0 });
     }
@@ -64,13 +76,13 @@ impl Fold for Moments {
     }
 
     #[inline(always)]
-    fn start(&self, sample: f64x4) -> Sums {
-        Sums { pivot: sample, distances: f64x4::splat(0.0), squares: f64x4::splat(0.0) }
+    fn start(&self, sample: Vector<T>) -> Sums {
+        Sums { pivot: widened::<T>(sample), distances: f64x4::splat(0.0), squares: f64x4::splat(0.0) }
     }
 
     #[inline(always)]
-    fn absorb(&self, lanes: Sums, x: f64x4, _: i32) -> Sums {
-        let distance = x - lanes.pivot;
+    fn absorb(&self, lanes: Sums, x: Vector<T>) -> Sums {
+        let distance = widened::<T>(x) - lanes.pivot;
         Sums { distances: lanes.distances + distance, squares: lanes.squares + distance * distance, ..lanes }
     }
 
@@ -91,7 +103,7 @@ impl Fold for Moments {
     }
 }
 
-impl Join for Moments {
+impl<T: Float> Join for Moments<T> {
     #[inline(always)]
     fn join(&self, a: Sums, b: Sums) -> Sums {
         Sums { distances: a.distances + b.distances, squares: a.squares + b.squares, ..a }

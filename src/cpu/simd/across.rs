@@ -8,6 +8,8 @@ use crate::walk::{Combining, Probe, Reading};
 
 /// Vectors side by side: independent work for the processor, and a whole cache line of f32 from each row.
 const ABREAST: usize = 4;
+/// Lanes that take more than half of the vector registers end up on the stack.
+const REGISTER_BYTES: usize = 128;
 
 pub struct Across<'a, F: Fold> {
     pub fold: F,
@@ -17,38 +19,23 @@ pub struct Across<'a, F: Fold> {
     /// The rows in one sweep.
     pub sweep: usize,
     /// The lanes' states between the sweeps of a block.
-    pub carried: &'a mut Vec<F::Lanes>,
+    pub carried: &'a mut [F::Lanes],
     pub scratch: &'a mut [u64],
 }
 
-/// Some rows of one block.
-struct Sweep<'a, F: Fold, P> {
-    fold: F,
-    tile: Tile<'a, F::Item>,
-    /// The rows of the block that this sweep takes.
-    first: usize,
-    count: usize,
-    block: Rows,
-    /// Whether the cells hold nothing yet, so that the spill overwrites them.
-    fresh: bool,
-    watch: Watch<'a, P>,
-}
-
 impl<F: Fold> Across<'_, F> {
-    #[inline(always)]
+    /// `fresh` says that the cells hold nothing yet, so that the first spill overwrites them.
     pub fn reduce<P: Probe>(
-        self,
+        &mut self,
         cells: &mut [F::Cell],
         window: &Window,
         rows: Rows,
         fresh: bool,
         watch: Watch<'_, P>,
     ) {
-        let Self { fold, reader, carried, scratch, .. } = self;
+        let fold = self.fold;
         let (vectors, tail) = cells.as_chunks_mut::<LANES>();
-        if carried.len() < vectors.len() {
-            carried.resize(vectors.len(), fold.start(bytemuck::Zeroable::zeroed()));
-        }
+        let carried = &mut self.carried[..vectors.len()];
         if fresh {
             tail.fill(fold.empty());
         }
@@ -58,35 +45,45 @@ impl<F: Fold> Across<'_, F> {
             let mut first = 0;
             while first < block.count {
                 let count = self.sweep.min(block.count - first);
-                let tile = reader.load(&window.part(start + first, count), scratch);
-                let watch = watch.moved(start + first, 0);
-                let sweep = Sweep { fold, tile, first, count, block, fresh: fresh && start == 0, watch };
-                let done = sweep.vectors::<ABREAST>(0, vectors, carried);
-                let done = sweep.vectors::<2>(done, vectors, carried);
-                sweep.vectors::<1>(done, vectors, carried);
+                let tile = self.reader.load(&window.part(start + first, count), self.scratch);
+                let sweep = Sweep { fold, tile, first, count, block, watch: watch.moved(start + first, 0) };
+                let done = sweep.vectors::<ABREAST>(0, carried);
+                let done = sweep.vectors::<2>(done, carried);
+                sweep.vectors::<1>(done, carried);
                 if !tail.is_empty() {
                     sweep.tail(vectors.len() * LANES, tail);
                 }
                 first += count;
+            }
+            for (place, (cells, &lanes)) in vectors.iter_mut().zip(&*carried).enumerate() {
+                let spilled = fold.spill(lanes, block);
+                *cells = if fresh && start == 0 { spilled } else { fold.merge_spill(*cells, spilled) };
+                watch.moved(0, place * LANES).combine(&fold, Combining::Spill, || (spilled, *cells));
             }
             start += block.count;
         }
     }
 }
 
+/// Some rows of one block.
+struct Sweep<'a, F: Fold, P> {
+    fold: F,
+    tile: Tile<'a, F::Item>,
+    first: usize,
+    count: usize,
+    block: Rows,
+    watch: Watch<'a, P>,
+}
+
 impl<F: Fold, P: Probe> Sweep<'_, F, P> {
     /// Takes vectors `N` at a time, from number `at` for as long as they last, and says where it stopped.
     #[inline(always)]
-    fn vectors<const N: usize>(
-        &self,
-        mut at: usize,
-        cells: &mut [[F::Cell; LANES]],
-        carried: &mut [F::Lanes],
-    ) -> usize {
+    fn vectors<const N: usize>(&self, mut at: usize, carried: &mut [F::Lanes]) -> usize {
+        if N > 1 && N * size_of::<F::Lanes>() > REGISTER_BYTES {
+            return at;
+        }
         let fold = self.fold;
-        while let (Some(cells), Some(carried)) =
-            (cells[at..].first_chunk_mut::<N>(), carried[at..].first_chunk_mut::<N>())
-        {
+        for carried in carried[at..].as_chunks_mut::<N>().0 {
             let load = |row: usize| self.tile.lanes(row, at * LANES, N * LANES).as_chunks::<LANES>().0;
             let mut lanes = *carried;
             if self.first == 0 {
@@ -94,24 +91,12 @@ impl<F: Fold, P: Probe> Sweep<'_, F, P> {
             }
             for row in 0..self.count {
                 for (place, (lanes, &x)) in lanes.iter_mut().zip(load(row)).enumerate() {
-                    *lanes = fold.absorb(*lanes, F::Item::load(x), (self.first + row) as i32);
+                    *lanes = fold.absorb(*lanes, F::Item::load(x));
                     let so_far = || fold.spill(*lanes, Rows { count: self.first + row + 1, ..self.block });
                     self.watch.moved(row, (at + place) * LANES).read(&fold, Reading::Across, LANES, so_far);
                 }
             }
-            if self.first + self.count < self.block.count {
-                *carried = lanes;
-            } else {
-                for (place, (cells, lanes)) in cells.iter_mut().zip(lanes).enumerate() {
-                    let spilled = fold.spill(lanes, self.block);
-                    if self.fresh {
-                        *cells = spilled;
-                    } else {
-                        cells.iter_mut().zip(spilled).for_each(|(cell, new)| *cell = fold.merge(*cell, new));
-                    }
-                    self.watch.moved(0, (at + place) * LANES).combine(&fold, Combining::Spill, || (spilled, *cells));
-                }
-            }
+            *carried = lanes;
             at += N;
         }
         at

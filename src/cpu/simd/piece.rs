@@ -1,12 +1,15 @@
 //! Walks one piece tile by tile, in memory order.
 
-use super::RunFold;
+use bytemuck::Zeroable;
+
 use super::across::Across;
+use super::along::{Along, RunFold};
 use super::ranks::Ranks;
 use super::watch::Watch;
 use crate::cpu::folds::{Fold, Rows};
+use crate::cpu::lanes::LANES;
 use crate::cpu::output::Panel;
-use crate::cpu::reader::{Reader, SCRATCH_WORDS_PER_ELEMENT, Window};
+use crate::cpu::reader::{Reader, Window, scratch_words};
 use crate::layout::Order;
 use crate::plan::{Direction, Region, StridelabPlan, Tuning};
 use crate::problem::Problem;
@@ -84,8 +87,13 @@ impl Tiles {
         let first = [plan.origin + region.offset(loops), 0, region.logical(loops, true) * direction, 0, position];
         let (rows, row_strides) =
             tiling.rows.map_or((1, [0; 5]), |place| (region.sizes[place] as usize, strides(place)));
-        let fewest = if tiling.direction.value == Direction::Across { tuning.sweep as usize } else { 1 };
-        let rows_per_load = (tuning.tile as usize / strips.1).max(fewest).min(rows);
+        let rows_per_load = match tiling.direction.value {
+            Direction::Along => tuning.tile as usize / strips.1,
+            // A sweep goes down the rows before it goes across, and a prefetcher follows only a few rows.
+            Direction::Across if strips.1 > 16 && tiling.lane_stride == 1 => tuning.sweep as usize,
+            Direction::Across => (tuning.tile as usize / strips.1).max(tuning.sweep as usize),
+        };
+        let rows_per_load = rows_per_load.clamp(1, rows);
         Self { odometer: Odometer::new(wheels, Order::C, first), strips, rows, row_strides, rows_per_load }
     }
 
@@ -101,38 +109,45 @@ impl<F: RunFold, P: Probe> Kernel<'_, F, P> {
     pub fn reduce(&self, region: &Region, workspace: &mut Workspace<F>) -> Panel {
         let Self { plan, fold, .. } = self;
         let Workspace { cells, carried, scratch } = workspace;
-        let across = plan.tiling.direction.value == Direction::Across;
         let panel = Panel::new(&plan.repartition.loops, region, plan.tiling.lanes.clone());
         let mut tiles = Tiles::new(self.problem, plan, self.tuning, region, &panel);
-        if !across {
-            cells.clear();
+        let (widest, sweep) = (tiles.strips.1, tiles.rows_per_load);
+        cells.resize(cells.len().max(panel.cells), fold.empty());
+        scratch.resize(scratch.len().max(scratch_words(widest, sweep)), 0);
+        if plan.tiling.direction.value == Direction::Across {
+            carried.resize(carried.len().max(widest / LANES), fold.start(Zeroable::zeroed()));
+            let block = if F::BLOCKED { self.tuning.block as usize } else { tiles.rows };
+            let mut across = Across { fold: *fold, reader: self.reader, block, sweep, carried, scratch };
+            self.each_tile(&mut tiles, |at, window, rows, watch| {
+                across.reduce(&mut cells[at[CELL] as usize..][..window.lanes], window, rows, at[REPEAT] == 0, watch);
+            });
+        } else {
+            cells[..panel.cells].fill(fold.empty());
+            let cell_step = tiles.row_strides[CELL] as usize;
+            let mut along = Along { fold: *fold, reader: self.reader, ranks: &self.ranks, sweep, cell_step, scratch };
+            self.each_tile(&mut tiles, |at, window, rows, watch| {
+                along.reduce(&mut cells[at[CELL] as usize..], window, rows, watch)
+            });
         }
-        cells.resize(panel.cells.max(cells.len()), fold.empty());
-        scratch.resize(scratch.len().max(tiles.strips.1 * tiles.rows_per_load * SCRATCH_WORDS_PER_ELEMENT), 0);
+        panel
+    }
+
+    #[inline(always)]
+    fn each_tile(&self, tiles: &mut Tiles, mut reduce: impl FnMut(&Operands, &Window, Rows, Watch<'_, P>)) {
+        let (step, lane_stride) = (tiles.row_strides, self.plan.tiling.lane_stride);
         loop {
-            let (at, step) = (tiles.odometer.offsets, tiles.row_strides);
-            let (lanes, lane_stride) = (tiles.lanes(), plan.tiling.lane_stride);
-            let window = Window { at: at[OFFSET], lanes, lane_stride, rows: tiles.rows, row_stride: step[OFFSET] };
+            let at = &tiles.odometer.offsets;
+            let window = Window {
+                at: at[OFFSET],
+                lanes: tiles.lanes(),
+                lane_stride,
+                rows: tiles.rows,
+                row_stride: step[OFFSET],
+            };
             let rows = Rows { count: tiles.rows, first: at[INDEX] as i32, step: step[INDEX] as i32 };
-            let watch = Watch::new(self, &window, at[POSITION], step[POSITION]);
-            let cells = &mut cells[at[CELL] as usize..];
-            if across {
-                let block = if F::BLOCKED { self.tuning.block as usize } else { tiles.rows };
-                let kernel =
-                    Across { fold: *fold, reader: self.reader, block, sweep: tiles.rows_per_load, carried, scratch };
-                kernel.reduce(&mut cells[..lanes], &window, rows, at[REPEAT] == 0, watch);
-            } else {
-                for first in (0..tiles.rows).step_by(tiles.rows_per_load) {
-                    let part = window.part(first, tiles.rows_per_load.min(tiles.rows - first));
-                    let tile = self.reader.load(&part, scratch);
-                    for row in first..first + part.rows {
-                        let (cell, run) = (&mut cells[row * step[CELL] as usize], tile.lanes(row - first, 0, lanes));
-                        fold.fold_run(cell, run, rows.index(row as i32), &self.ranks, watch.moved(row, 0));
-                    }
-                }
-            }
+            reduce(at, &window, rows, Watch::new(self, &window, at[POSITION], step[POSITION]));
             if !tiles.odometer.step().advanced || self.probe.satisfied() {
-                return panel;
+                return;
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Lanes follow memory, but ties go to the lowest index. This table, the same for every tile, links the two.
 
+use crate::cpu::lanes::LANES;
 use crate::plan::{Direction, StridelabPlan, Tuning};
 use crate::problem::Problem;
 
@@ -32,7 +33,7 @@ impl Ranks {
         }
         let highest = indices.iter().copied().max().unwrap_or(0);
         let of_lane: Vec<i32> = indices.iter().map(|index| (highest - index + 1) as i32).collect();
-        let block = (tuning.block as usize).max(of_lane.len().div_ceil(MOST_BLOCKS));
+        let block = (tuning.block as usize).max(of_lane.len().div_ceil(MOST_BLOCKS)).next_multiple_of(LANES);
         let mut blocks: Vec<_> =
             of_lane.chunks(block).map(|ranks| ranks.iter().copied().fold(0, i32::max)).enumerate().collect();
         blocks.sort_by_key(|(_, rank)| -rank);

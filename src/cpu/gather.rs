@@ -1,0 +1,88 @@
+//! Copies a window whose lanes are not neighbours into rows whose lanes are.
+
+use bytemuck::{Pod, cast};
+use wide::{u32x4, u64x2};
+
+use super::reader::Window;
+
+pub fn gather<T: Pod>(from: &[T], window: &Window, tile: &mut [T], pitch: usize) {
+    let done = match (bytemuck::try_cast_slice(from), size_of::<T>() == size_of::<u32>() && window.lane_stride > 1) {
+        (Ok(words), true) => gather_words(words, window, bytemuck::cast_slice_mut(tile), pitch),
+        _ => 0,
+    };
+    if done == window.lanes {
+        return;
+    }
+    for (row, items) in tile.chunks_exact_mut(pitch).enumerate() {
+        let mut at = (window.part(row, 1).at + done as i64 * window.lane_stride) as usize;
+        for item in &mut items[done..window.lanes] {
+            *item = from[at];
+            at = at.wrapping_add(window.lane_stride as usize);
+        }
+    }
+}
+
+/// Gathers as many whole vectors of lanes as shuffles can, and says how many lanes that was.
+fn gather_words(from: &[u32], window: &Window, tile: &mut [u32], pitch: usize) -> usize {
+    let (at, stride) = (window.at as usize, window.lane_stride as usize);
+    // Vector loads read past the elements that they are for, so they stop short of the buffer's end.
+    let vectors = |start: usize, overhang: usize| {
+        if (start as u64 + (window.lanes * stride + overhang) as u64) <= from.len() as u64 {
+            return window.lanes / 4;
+        }
+        ((from.len() - start).saturating_sub(overhang) / stride).min(window.lanes) / 4
+    };
+    if window.row_stride == 1 && window.rows > 1 {
+        let vectors = vectors(at, window.rows + 3);
+        for first in (0..window.rows).step_by(4) {
+            let (from, tile) = (&from[at + first..], &mut tile[first * pitch..]);
+            match window.rows - first {
+                1 => transpose::<1>(from, stride, vectors, tile, pitch),
+                2 => transpose::<2>(from, stride, vectors, tile, pitch),
+                3 => transpose::<3>(from, stride, vectors, tile, pitch),
+                _ => transpose::<4>(from, stride, vectors, tile, pitch),
+            }
+        }
+        4 * vectors
+    } else if stride == 2 {
+        let vectors = vectors(at.max(window.part(window.rows - 1, 1).at as usize), 0);
+        for (row, items) in tile.chunks_exact_mut(pitch).enumerate() {
+            let pairs = from[window.part(row, 1).at as usize..].as_chunks::<4>().0.as_chunks::<2>().0;
+            for (items, &[low, high]) in items.as_chunks_mut::<4>().0[..vectors].iter_mut().zip(pairs) {
+                let (low, high) = (u32x4::from_array(low), u32x4::from_array(high));
+                *items = low.interleave_low(high).interleave_low(low.interleave_high(high)).to_array();
+            }
+        }
+        4 * vectors
+    } else {
+        0
+    }
+}
+
+/// Loads the first four rows of each of four lanes, which are neighbours, and stores `ROWS` of them as vectors.
+#[inline(always)]
+fn transpose<const ROWS: usize>(from: &[u32], stride: usize, vectors: usize, tile: &mut [u32], pitch: usize) {
+    let mut rows = tile.chunks_exact_mut(pitch).map(|row| &mut row.as_chunks_mut::<4>().0[..vectors]);
+    let mut rows: [_; ROWS] = std::array::from_fn(|_| rows.next().unwrap_or_default());
+    for vector in 0..vectors {
+        let span = &from[4 * vector * stride..][..3 * stride + 4];
+        let load = |lane: usize| {
+            u32x4::from_array(bytemuck::pod_read_unaligned(bytemuck::cast_slice(&span[lane * stride..][..4])))
+        };
+        let columns = transposed([load(0), load(1), load(2), load(3)]);
+        rows.iter_mut().zip(columns).for_each(|(row, lanes)| row[vector] = lanes.to_array());
+    }
+}
+
+/// `wide` has a transpose, but on wasm it moves one lane at a time.
+#[inline(always)]
+fn transposed([a, b, c, d]: [u32x4; 4]) -> [u32x4; 4] {
+    let [ab_low, cd_low, ab_high, cd_high]: [u64x2; 4] =
+        cast([a.interleave_low(b), c.interleave_low(d), a.interleave_high(b), c.interleave_high(d)]);
+    cast([
+        ab_low.interleave_low(cd_low),
+        ab_low.interleave_high(cd_low),
+        ab_high.interleave_low(cd_high),
+        ab_high.interleave_high(cd_high),
+    ])
+}
