@@ -1,0 +1,137 @@
+use std::fmt::Write;
+
+use super::Rich;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rect {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Rect {
+    pub fn new(x: f64, y: f64, width: f64, height: f64) -> Self {
+        Self { x, y, width: width.max(0.0), height: height.max(0.0) }
+    }
+
+    pub fn middle(self) -> f64 {
+        self.x + self.width / 2.0
+    }
+
+    pub fn right(self) -> f64 {
+        self.x + self.width
+    }
+
+    pub fn bottom(self) -> f64 {
+        self.y + self.height
+    }
+
+    /// Where a line of text sits to look centred.
+    pub fn baseline(self) -> f64 {
+        self.y + self.height / 2.0 + 4.3
+    }
+}
+
+/// A drawing under construction. One string is far cheaper to swap in than thousands of nodes are to diff.
+#[derive(Default)]
+pub struct Svg {
+    body: String,
+    pub height: f64,
+}
+
+struct Escaped<'a>(&'a str);
+
+impl std::fmt::Display for Escaped<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.chars().try_for_each(|letter| match letter {
+            '&' => formatter.write_str("&amp;"),
+            '<' => formatter.write_str("&lt;"),
+            '"' => formatter.write_str("&quot;"),
+            _ => formatter.write_char(letter),
+        })
+    }
+}
+
+/// Whole pixels keep edges crisp, and integers are much quicker to print.
+fn px(length: f64) -> i32 {
+    length.round() as i32
+}
+
+impl Svg {
+    pub fn rect(&mut self, class: &str, at: Rect, radius: f64) {
+        let (x, y, class) = (px(at.x), px(at.y), Escaped(class));
+        let (width, height, radius) = (px(at.right()) - x, px(at.bottom()) - y, px(radius));
+        _ = write!(
+            self.body,
+            r#"<rect class="{class}" x="{x}" y="{y}" width="{width}" height="{height}" rx="{radius}"/>"#
+        );
+    }
+
+    pub fn dot(&mut self, class: &str, (x, y): (f64, f64), radius: f64) {
+        _ = write!(self.body, r#"<circle class="{}" cx="{}" cy="{}" r="{radius}"/>"#, Escaped(class), px(x), px(y));
+    }
+
+    /// Centred on `x`, unless the class holds `l` or `r`.
+    pub fn text(&mut self, class: &str, (x, y): (f64, f64), text: impl Into<Rich>) {
+        _ = write!(self.body, r#"<text class="{}" x="{}" y="{}">"#, Escaped(class), px(x), px(y));
+        for span in text.into().0 {
+            _ = match span.class.as_str() {
+                "" => write!(self.body, "{}", Escaped(&span.text)),
+                class => write!(self.body, r#"<tspan class="{}">{}</tspan>"#, Escaped(class), Escaped(&span.text)),
+            };
+        }
+        self.body += "</text>";
+    }
+
+    pub fn upright_text(&mut self, class: &str, (x, y): (f64, f64), text: impl Into<Rich>) {
+        self.group("transform", &format!("translate({} {}) rotate(-90)", px(x), px(y)), |svg| {
+            svg.text(class, (0.0, 0.0), text)
+        });
+    }
+
+    fn path(&mut self, class: &str, commands: std::fmt::Arguments<'_>) {
+        _ = write!(self.body, r#"<path class="{}" d="{commands}"/>"#, Escaped(class));
+    }
+
+    pub fn line(&mut self, class: &str, points: impl IntoIterator<Item = (f64, f64)>) {
+        let points: String = points.into_iter().map(|(x, y)| format!("{}.5 {}.5 ", px(x), px(y))).collect();
+        if !points.is_empty() {
+            self.path(class, format_args!("M{points}"));
+        }
+    }
+
+    /// An S-shaped link that leaves and arrives vertically.
+    pub fn link(&mut self, class: &str, from: (f64, f64), to: (f64, f64)) {
+        let [x1, y1, x2, y2, middle] = [from.0, from.1, to.0, to.1, (from.1 + to.1) / 2.0].map(px);
+        self.path(class, format_args!("M{x1} {y1}C{x1} {middle} {x2} {middle} {x2} {y2}"));
+    }
+
+    /// A band from the bottom edge of one box to the top edge of another.
+    pub fn flow(&mut self, class: &str, from: Rect, to: Rect) {
+        let [a, b, c, d, top, bottom] = [from.x, from.right(), to.x, to.right(), from.bottom(), to.y].map(px);
+        let middle = (top + bottom) / 2;
+        self.path(
+            class,
+            format_args!("M{a} {top}C{a} {middle} {c} {middle} {c} {bottom}H{d}C{d} {middle} {b} {middle} {b} {top}Z"),
+        );
+    }
+
+    /// An arrow that rises by about `lift` and comes straight down on `to`.
+    pub fn hop(&mut self, class: &str, from: (f64, f64), to: (f64, f64), lift: f64) {
+        let [x1, y1, x2, y2, lift] = [from.0, from.1, to.0, to.1 - 5.0, lift * 4.0 / 3.0].map(px);
+        self.path(&format!("{class} s w"), format_args!("M{x1} {y1}C{x1} {} {x2} {} {x2} {y2}", y1 - lift, y2 - lift));
+        self.path(&format!("{class} solid"), format_args!("M{x2} {}l-4 -7h8Z", y2 + 5));
+    }
+
+    pub fn group(&mut self, attribute: &'static str, value: &str, contents: impl FnOnce(&mut Self)) {
+        _ = write!(self.body, r#"<g {attribute}="{}">"#, Escaped(value));
+        contents(self);
+        self.body += "</g>";
+    }
+
+    pub fn finish(self, width: f64, label: &str) -> String {
+        let (width, height, label) = (px(width), px(self.height), Escaped(label));
+        format!(r#"<svg width="{width}" height="{height}" role="img" aria-label="{label}">{}</svg>"#, self.body)
+    }
+}

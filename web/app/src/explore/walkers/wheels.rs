@@ -1,0 +1,143 @@
+//! `odometer`: a wheel for each loop, and under them the cursors.
+
+use stridelab::internals::{Event, Libnd4jPlan, Running};
+
+use super::pill;
+use crate::draw::{Rect, Svg, format, rich, styled};
+use crate::explore::Moment;
+use crate::explore::moment::Move;
+use crate::words::loop_letter;
+
+const DRUM_TOP: f64 = 22.0;
+const DRUM_HEIGHT: f64 = 108.0;
+
+pub fn draw(svg: &mut Svg, moment: &Moment, plan: &Libnd4jPlan, width: f64) {
+    let (scene, loops, moves) = (&*moment.scene, &plan.repartition.loops, moment.moves());
+    let first = loops.len().saturating_sub((width / 44.0) as usize);
+    let pitch = (width / (loops.len() - first).max(1) as f64).min(150.0);
+    let left = (width - pitch * (loops.len() - first) as f64) / 2.0;
+    for (place, counter) in moment.counters().into_iter().enumerate().skip(first) {
+        let each = &loops[place];
+        let (hue, made) = (scene.subject.loop_hue(each), moves.iter().find(|each| each.place == place));
+        let window_width = (pitch - if pitch > 90.0 { 40.0 } else { 8.0 }).min(84.0);
+        let window = Rect::new(
+            left + pitch * (place - first) as f64 + (pitch - window_width) / 2.0,
+            DRUM_TOP + 34.0,
+            window_width,
+            40.0,
+        );
+        let (x, letter) = (window.middle(), styled(format!("m b {hue}"), loop_letter(loops, place)));
+        let (name, axes) = (scene.subject.loop_name(each), each.members.iter().map(|member| member.axis.to_string()));
+        let name = if name.length() as f64 * 6.0 + 16.0 < pitch {
+            name
+        } else {
+            styled(&hue, axes.collect::<Vec<_>>().join("·"))
+        };
+        svg.text("xs i2", (x, 12.0), rich![letter, " ", name]);
+        let is_run = plan.plain_run && each.reduced && place + 1 == loops.len();
+        wheel(svg, &hue, window, (counter, each.size), is_run);
+        caption(svg, &hue, (x, pitch), counter, made);
+        if made.is_some_and(|made| made.wraps) && place > first && pitch > 90.0 {
+            let (y, from, to) = (window.y + 20.0, window.x - 3.0, window.right() - pitch + 4.0);
+            svg.line("s w ink", [(from, y), (to, y)]);
+            svg.line("s w ink", [(to + 5.0, y - 4.0), (to, y), (to + 5.0, y + 4.0)]);
+            svg.text("xs b", ((from + to) / 2.0, y - 9.0), "carry");
+        }
+    }
+    svg.height = DRUM_TOP + DRUM_HEIGHT + 48.0;
+    cursors(svg, moment, plan, width);
+}
+
+fn wheel(svg: &mut Svg, hue: &str, window: Rect, (counter, size): (u64, u64), is_run: bool) {
+    let (x, room) = (window.middle(), (window.width / 8.0) as usize);
+    let digit = |value: u64| format::fitted(value as i64, room);
+    if is_run {
+        let track = Rect::new(window.x, window.bottom() + 8.0, window.width, 6.0);
+        svg.rect(&format!("tint2 {hue}"), track, 3.0);
+        svg.rect(
+            &format!("solid {hue}"),
+            Rect { width: (track.width * (counter + 1) as f64 / size as f64).max(3.0), ..track },
+            3.0,
+        );
+        svg.text("xs i3", (x, window.y - 8.0), format!("run of {}", format::fitted(size as i64, 5)));
+    } else {
+        svg.rect(&format!("tint {hue}"), Rect::new(window.x + 5.0, DRUM_TOP, window.width - 10.0, DRUM_HEIGHT), 12.0);
+        svg.text(&format!("m md {hue}"), (x, window.y - 12.0), digit((counter + size - 1) % size));
+        svg.text(&format!("m md {hue}"), (x, window.bottom() + 22.0), digit((counter + 1) % size));
+    }
+    svg.rect(&format!("paper ring w {hue}"), window, 7.0);
+    let large = digit(counter).len() as f64 * 15.0 < window.width;
+    svg.text(
+        &format!("m b {hue} {}", if large { "xl" } else { "" }),
+        (x, window.baseline() + if large { 4.0 } else { 0.0 }),
+        digit(counter),
+    );
+}
+
+fn caption(svg: &mut Svg, hue: &str, (x, pitch): (f64, f64), counter: u64, made: Option<&Move>) {
+    let y = DRUM_TOP + DRUM_HEIGHT + 17.0;
+    let Some(made) = made else { return svg.text("xs i3", (x, y), "holds") };
+    let turn = format!("{counter} → {}", if made.wraps { 0 } else { counter + 1 });
+    svg.text(
+        &format!("m xs b {hue}"),
+        (x, y),
+        if turn.len() as f64 * 5.5 < pitch + 8.0 { turn } else { "turns".into() },
+    );
+    let change = format::offset_change(made.change);
+    let brief = format!("{}{}", if made.change < 0 { "" } else { "+" }, format::fitted(made.change, 5));
+    svg.text(&format!("m xs {hue}"), (x, y + 16.0), if change.len() as f64 * 6.7 < pitch { change } else { brief });
+}
+
+/// One cursor or four, each with its input and output offsets and its running state; or a merge of such states.
+fn cursors(svg: &mut Svg, moment: &Moment, plan: &Libnd4jPlan, width: f64) {
+    let (scene, y) = (&*moment.scene, svg.height);
+    svg.height += 44.0;
+    let mut so_far = scene.trace.steps[..=moment.index].iter().rev().map(|step| &step.event);
+    let latest = so_far.find(|event| !matches!(event, Event::Write { .. }));
+    let offsets = |spot: &stridelab::internals::Spot| {
+        (format::fitted(spot.offset, 5), format::fitted((spot.output * scene.tuning.output_step) as i64, 5))
+    };
+    let mut boxes: Vec<(Running, String, bool)> = Vec::new();
+    match latest {
+        Some(Event::Read { spots, states, .. }) => {
+            let label = |(input, output)| {
+                if spots.len() == 1 {
+                    format!("input offset {input}, output offset {output}")
+                } else {
+                    format!("in {input} out {output}")
+                }
+            };
+            boxes.extend(states.iter().zip(spots).map(|(&state, spot)| (state, label(offsets(spot)), false)));
+        }
+        Some(Event::Combine { parts, results, .. }) => {
+            boxes.extend(parts.iter().enumerate().map(|(place, &part)| (part, place.to_string(), false)));
+            boxes.push((results[0], "merged".into(), true));
+        }
+        _ => {
+            let thread = moment.step().map_or(0, |step| step.thread);
+            let pitch = width / plan.threads.value as f64;
+            for share in 0..plan.threads.value {
+                let (at, units) = (Rect::new(pitch * share as f64, y, pitch - 3.0, 26.0), plan.share(share));
+                svg.rect(if share == thread { "now" } else { "cell" }, at, 4.0);
+                let label =
+                    format!("{}–{}", format::fitted(units.start as i64, 4), format::fitted(units.end as i64 - 1, 4));
+                svg.text(if share == thread { "m xs on" } else { "m xs i3" }, (at.middle(), at.baseline()), label);
+                svg.text(
+                    "xs i3",
+                    (at.middle(), y + 40.0),
+                    if pitch > 90.0 { format!("thread {share}'s share") } else { share.to_string() },
+                );
+            }
+        }
+    }
+    let pitch = width / boxes.len().max(1) as f64;
+    for (place, (state, label, now)) in boxes.into_iter().enumerate() {
+        let pill_width = (pitch - 6.0).min(110.0);
+        let at = Rect::new(pitch * (place as f64 + 0.5) - pill_width / 2.0, y, pill_width, 26.0);
+        pill(svg, scene, at, state, now);
+        svg.text("xs i3", (at.middle(), y + 40.0), label);
+        if pitch == width {
+            svg.text("l xs i3", (at.right() + 8.0, at.baseline()), scene.state_legend());
+        }
+    }
+}

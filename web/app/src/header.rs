@@ -1,0 +1,71 @@
+use std::time::Duration;
+
+use leptos::prelude::*;
+
+use crate::browser;
+use crate::controls::Choices;
+use crate::state::{EXAMPLES, State, Tab};
+use crate::store::{Place, store};
+
+#[component]
+pub fn Header() -> impl IntoView {
+    let store = store();
+    let link = move |(tab, name): (Tab, &'static str)| {
+        let current = store.watch(move |state| state.tab == tab);
+        let open = move |_| {
+            store.playing.set(false);
+            store.edit(Place::Address, |state| state.tab = tab);
+        };
+        view! { <button aria-current=move || current.get().then_some("page") on:click=open>{name}</button> }
+    };
+    let copy_label = RwSignal::new("Copy link");
+    let copy = move |_| {
+        let address = store.peek(State::to_address);
+        leptos::task::spawn_local(async move {
+            copy_label.set(if browser::copy_link(&address).await.is_ok() {
+                "Copied"
+            } else {
+                "Copy it from the address bar"
+            });
+            set_timeout(move || copy_label.set("Copy link"), Duration::from_secs(2));
+        });
+    };
+    view! {
+        <header>
+            <span class="logo">
+                <svg width="20" height="20" aria-hidden="true">
+                    <path class="bar3" d="M7 0h6v6H7zM14 0h6v6h-6zM0 7h6v6H0zM14 7h6v6h-6zM0 14h6v6H0zM7 14h6v6H7z" />
+                    <path class="solid" d="M0 0h6v6H0zM7 7h6v6H7zM14 14h6v6h-6z" />
+                </svg>
+                "Stridelab"
+            </span>
+            <nav aria-label="Tabs">{[(Tab::Explore, "Explore"), (Tab::Race, "Race"), (Tab::Learn, "Learn")].map(link)}</nav>
+            <div class="tools row end">
+                <a class="link roomy" href="#tab=learn">"New to strides? Start here"</a>
+                <Examples />
+                <button class="btn" on:click=copy>{copy_label}</button>
+                <button class="ico" aria-label="Switch between the light and dark themes" on:click=|_| browser::switch_theme()>
+                    <svg width="16" height="16" aria-hidden="true">
+                        <circle class="s" cx="8" cy="8" r="7" />
+                        <path class="solid" d="M8 1a7 7 0 0 1 0 14z" />
+                    </svg>
+                </button>
+            </div>
+        </header>
+    }
+}
+
+#[component]
+pub fn Examples() -> impl IntoView {
+    let store = store();
+    let options = std::iter::once((None, "Examples")).chain(EXAMPLES.map(|(name, address)| (Some(address), name)));
+    let open = move |address: Option<&str>| {
+        let Some(address) = address else { return };
+        store.try_edit(Place::Address, |state| {
+            state.subject = State::from_address(address)?.subject;
+            (state.selected, state.tab) = (None, if state.tab == Tab::Learn { Tab::Explore } else { state.tab });
+            Ok(())
+        });
+    };
+    view! { <span class="examples">{Choices::new(options, || None, open).menu("Examples")}</span> }
+}

@@ -1,0 +1,94 @@
+//! How axes, loops and reductions are named, with their hues.
+
+use stridelab::internals::{Loop, Planner, Switch};
+
+use crate::draw::{Rich, format, rich, styled};
+use crate::state::Subject;
+
+impl Subject {
+    pub fn hue(&self, axis: usize) -> String {
+        format!("a{}", self.axes[axis].hue)
+    }
+
+    /// A loop has the hue of its fastest axis.
+    pub fn loop_hue(&self, each: &Loop) -> String {
+        each.members.last().map_or_else(String::new, |member| self.hue(member.axis))
+    }
+
+    /// `axis 2`, or `H (2)` once it has a name.
+    pub fn axis_name(&self, axis: usize) -> String {
+        match self.axes[axis].name.as_str() {
+            "" => format!("axis {axis}"),
+            name => format!("{name} ({axis})"),
+        }
+    }
+
+    pub fn coloured(&self, axis: usize) -> Rich {
+        styled(self.hue(axis), self.axis_name(axis))
+    }
+
+    /// `axis 1` or `axes 0, 2, 3`.
+    pub fn axis_list(&self, axes: impl IntoIterator<Item = usize>, separator: &str) -> Rich {
+        match axes.into_iter().collect::<Vec<_>>().as_slice() {
+            [] => "no axes".into(),
+            &[only] => self.coloured(only),
+            several => {
+                rich!["axes ", Rich::joined(several.iter().map(|&axis| styled(self.hue(axis), axis)), separator)]
+            }
+        }
+    }
+
+    pub fn loop_name(&self, each: &Loop) -> Rich {
+        self.axis_list(each.members.iter().map(|member| member.axis), "·")
+    }
+
+    /// A number for each of some axes, in their hues.
+    pub fn tuple(&self, items: impl IntoIterator<Item = (usize, impl ToString)>) -> Rich {
+        rich!["(", Rich::joined(items.into_iter().map(|(axis, item)| styled(self.hue(axis), item)), ","), ")"]
+    }
+
+    pub fn sentence(&self) -> Rich {
+        let over = self.axis_list(self.axes_where(|axis| axis.reduced), ", ");
+        rich![styled("b", self.op), " over ", over, format!(" of {}", self.dtype)]
+    }
+
+    pub fn layout_line(&self) -> Rich {
+        let strides = self.strides().into_iter().map(format::signed).enumerate();
+        rich!["shape ", self.tuple(self.shape().into_iter().enumerate()), " strides ", self.tuple(strides)]
+    }
+
+    /// `argmax(x, axes=(0,2,3)) → shape (3)`.
+    pub fn call(&self) -> Rich {
+        let sizes = self.axes.iter().enumerate().filter(|(_, axis)| self.keepdims || !axis.reduced);
+        let shape = self.tuple(sizes.map(|(place, axis)| (place, if axis.reduced { 1 } else { axis.size })));
+        let axes = self.tuple(self.axes_where(|axis| axis.reduced).map(|axis| (axis, axis)));
+        rich![format!("{}(x, axes=", self.op), axes, ") → shape ", shape]
+    }
+}
+
+/// The counter of one loop in a nest: i, j, … for reduced loops and k, l, … for kept ones.
+pub fn loop_letter(loops: &[Loop], place: usize) -> String {
+    let reduced = loops[place].reduced;
+    let number = loops[..place].iter().filter(|each| each.reduced == reduced).count();
+    let letters = if reduced { ["i", "j", "p", "q"] } else { ["k", "l", "m", "n"] };
+    letters.get(number).map_or_else(|| format!("{}{number}", letters[0]), |letter| (*letter).into())
+}
+
+pub fn switch_name(switch: Switch) -> &'static str {
+    match switch {
+        Switch::Squash => "Squashing",
+        Switch::PlainRun => "Plain run",
+        Switch::Block4 => "Block of 4",
+        Switch::Reorder => "Loop reordering",
+        Switch::BlockedSum => "Blocked summation",
+    }
+}
+
+pub fn planner_name(planner: Planner) -> &'static str {
+    match planner {
+        Planner::Libnd4j => "libnd4j",
+        Planner::NumPy => "NumPy",
+        Planner::PyTorch => "PyTorch",
+        Planner::Stridelab => "Stridelab",
+    }
+}
