@@ -24,7 +24,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 fn lost(why: impl std::fmt::Display) -> Error {
-    ErrorCode::DeviceLost.because(format!("the GPU device was lost: {why}"))
+    ErrorCode::DeviceLost.because(format!("the GPU device was lost: {}", why.to_string().trim_end_matches('.')))
 }
 
 impl Device {
@@ -131,11 +131,19 @@ impl Device {
         Ok(pipeline)
     }
 
+    /// Natively, callbacks fire only while the device is polled. A browser fires them by itself, and cannot block.
+    fn drive(&self) -> Result<()> {
+        if cfg!(target_arch = "wasm32") {
+            return Ok(());
+        }
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|error| self.fail(error))
+    }
+
     /// Waits until everything submitted has run.
     pub async fn idle(&self) -> Result<()> {
         let (done, wait) = oneshot::channel();
         self.queue.on_submitted_work_done(move || _ = done.send(()));
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| self.fail(error))?;
+        self.drive()?;
         wait.await.map_err(|error| self.fail(error))?;
         self.health()
     }
@@ -151,7 +159,7 @@ impl Device {
         let staging = self.checked(copy).await?;
         let (done, wait) = oneshot::channel();
         staging.map_async(wgpu::MapMode::Read, .., move |mapped| _ = done.send(mapped));
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| self.fail(error))?;
+        self.drive()?;
         wait.await.map_err(|error| self.fail(error))?.map_err(|error| self.fail(error))?;
         let bytes = staging.get_mapped_range(..).map_err(|error| self.fail(error))?;
         Ok(match bytemuck::try_cast_slice(&bytes) {

@@ -55,7 +55,7 @@ impl StridelabPlan {
     pub fn new(problem: &Problem, tuning: &Tuning) -> Self {
         let indexed = problem.recipe().fold.is_indexed();
         let mut repartition = arrange(&problem.view, problem.axes, indexed, tuning);
-        let tiling = Tiling::new(&repartition.loops, indexed, tuning);
+        let tiling = Tiling::new(&repartition.loops, problem, tuning);
         if let Some(rows) = tiling.rows.filter(|_| indexed && tiling.direction.value == Direction::Across) {
             // A lane keeps the first of equal values, so the rows must come in the order that ties are settled in.
             let rows = &mut repartition.loops[rows];
@@ -96,7 +96,15 @@ fn blocks(loops: &[Loop], tiling: &Tiling, tuning: &Tuning) -> Vec<u64> {
         let most = if each.reduced { room.max(tuning.block / depth) } else { room.min(tuning.panel / outputs) };
         let most = most.max(blocks[place]);
         let even = each.size.div_ceil(each.size.div_ceil(most).max(1));
-        let aligned = if most >= 4 * LINE { even.next_multiple_of(LINE) } else { even.max(blocks[place]) };
+        // Vectors take four lanes at a time, and a tile four rows.
+        let fours = (tiling.lanes.start == place || tiling.rows == Some(place)) && most >= 4;
+        let aligned = even.max(blocks[place]).next_multiple_of(if most >= 4 * LINE {
+            LINE
+        } else if fours {
+            4
+        } else {
+            1
+        });
         blocks[place] = aligned.min(each.size).max(1);
     }
     blocks

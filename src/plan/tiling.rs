@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Choice, Loop, Switch, Tuning};
+use crate::problem::Problem;
 
 const LANES: u64 = 4;
 
@@ -24,15 +25,18 @@ pub struct Tiling {
     /// The distance in memory between neighbouring lanes.
     pub lane_stride: i64,
     pub rows: Option<usize>,
+    /// Whether memory sets the pace, as it does when the elements need no gathering or widening.
+    pub streamed: bool,
 }
 
 impl Tiling {
-    pub fn new(loops: &[Loop], indexed: bool, tuning: &Tuning) -> Self {
+    pub fn new(loops: &[Loop], problem: &Problem, tuning: &Tuning) -> Self {
+        let (indexed, short_type) = (problem.recipe().fold.is_indexed(), problem.dtype.size() < 4);
         let runs = runs(loops, tuning);
         let width = |run: &Range<usize>| loops[run.clone()].iter().map(|each| each.size).product::<u64>();
         let Some(innermost) = runs.first().filter(|_| loops.iter().all(|each| each.size > 0)) else {
             let direction = Choice::new(Direction::Along, "there is nothing to loop over");
-            return Self { direction, lanes: 0..0, step: 1, lane_stride: 1, rows: None };
+            return Self { direction, lanes: 0..0, step: 1, lane_stride: 1, rows: None, streamed: false };
         };
         let suits = |run: &&Range<usize>| {
             let width = width(run);
@@ -57,11 +61,20 @@ impl Tiling {
 
         // Gathered lanes spread over more memory, which the tile's other rows should still find in the cache.
         let spread = lane_stride.unsigned_abs().clamp(1, 8).next_power_of_two();
-        let budget = (if reduced { tuning.tile } else { tuning.strip } / spread).max(LANES);
-        let (lanes, step) = cut(loops, run, budget, indexed && reduced);
-        let whole = lanes == *run && step == loops[run.start].size;
-        let rows = if reduced { rows_along(loops, &lanes, whole) } else { rows_across(loops, tuning) };
-        Self { direction, lanes, step, lane_stride, rows }
+        // Four widened rows must fit the cache together.
+        let budget =
+            if reduced { tuning.tile / spread.max(if short_type { 4 } else { 1 }) } else { tuning.strip / spread };
+        let (lanes, step) =
+            cut(loops, run, budget.max(tuning.tile.min(8 * LANES) / spread).max(LANES), indexed && reduced);
+        let strips = loops[lanes.start].size / step;
+        let rows = if reduced { rows_along(loops, &lanes, strips) } else { rows_across(loops, tuning) };
+        Self { direction, lanes, step, lane_stride, rows, streamed: lane_stride == 1 && !short_type }
+    }
+
+    /// The rows that the `Across` kernel takes in one sweep of this many lanes.
+    pub fn sweep(&self, lanes: u64, tuning: &Tuning) -> u64 {
+        // A sweep goes down the rows before it goes across, and a prefetcher follows only a few rows.
+        if lanes > 4 * LANES && self.lane_stride == 1 { tuning.sweep } else { (tuning.tile / lanes).max(tuning.sweep) }
     }
 }
 
@@ -94,9 +107,9 @@ fn cut(loops: &[Loop], run: &Range<usize>, budget: u64, ranked: bool) -> (Range<
     }
 }
 
-/// The next loop in memory, unless taking it early would break up a long run.
-fn rows_along(loops: &[Loop], lanes: &Range<usize>, whole: bool) -> Option<usize> {
-    if lanes.end < loops.len() { Some(loops.len() - 1) } else { lanes.start.checked_sub(1).filter(|_| whole) }
+/// The next loop in memory, unless the run has enough strips to be its own rows.
+fn rows_along(loops: &[Loop], lanes: &Range<usize>, strips: u64) -> Option<usize> {
+    if lanes.end < loops.len() { Some(loops.len() - 1) } else { lanes.start.checked_sub(1).filter(|_| strips < 8) }
 }
 
 /// The innermost reduced loop that is long enough to repay a spill of the lanes, or else the longest.

@@ -68,8 +68,9 @@ impl<const N: usize, W: AsRef<[Wheel<N>]> + AsMut<[Wheel<N>]>> Odometer<N, W> {
         }
     }
 
-    /// Where a wheel stands, counting wheels from the slowest.
-    pub fn coordinate(&self, wheel: usize) -> u64 {
-        self.wheels.as_ref()[wheel].at
+    /// Whether a wheel, counted from the slowest, wraps when it next turns.
+    pub fn is_at_end(&self, wheel: usize) -> bool {
+        let wheel = &self.wheels.as_ref()[wheel];
+        wheel.at + 1 == wheel.size
     }
 }

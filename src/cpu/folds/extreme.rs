@@ -1,6 +1,8 @@
 //! Both folds seek the largest key, where a key is the element under an exclusive or: that turns a minimum into a
 //! maximum and an unsigned order into a signed one. NaN beats every number.
 
+use std::cmp::Ordering;
+
 use bytemuck::cast;
 
 use super::{Fold, Join, Rows, each_lane};
@@ -103,10 +105,12 @@ impl<T: Lane> Winner<T> {
     #[inline(always)]
     pub fn beats(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.key(), other.key());
-        if ours < theirs || ours > theirs {
-            return ours > theirs;
+        match ours.partial_cmp(&theirs) {
+            Some(Ordering::Greater) => true,
+            Some(Ordering::Less) => false,
+            _ if ours.is_nan() == theirs.is_nan() => self.index() < other.index(),
+            _ => ours.is_nan(),
         }
-        if ours.is_nan() == theirs.is_nan() { self.index() < other.index() } else { ours.is_nan() }
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! The kernel for lanes that run along the elements of one output.
 
+use std::ops::Range;
+
 use bytemuck::cast;
 
 use super::ranks::{MOST_BLOCKS, Ranks};
@@ -10,61 +12,92 @@ use crate::cpu::reader::{Reader, Window};
 use crate::walk::{Combining, Probe, Reading};
 
 /// Independent accumulators, so that no addition waits for the one before it.
-const ACCUMULATORS: usize = 4;
-/// From this many elements each accumulator gets a stream of its own, and memory fetches four pages at once.
-const STREAMED: usize = 1024;
+pub const ACCUMULATORS: usize = 4;
+/// Streams closer than this many elements share a page, which confuses the prefetcher.
+const PAGE: u64 = 1024;
 
 pub struct Along<'a, F: Fold> {
     pub fold: F,
     pub reader: &'a dyn Reader<F::Item>,
     pub ranks: &'a Ranks,
-    /// The rows that are loaded at a time.
-    pub sweep: usize,
+    /// Whether the four rows that are read together should lie far apart.
+    pub spread: bool,
     /// The distance between two rows' cells; zero if the rows are reduced too.
     pub cell_step: usize,
     pub scratch: &'a mut [u64],
 }
 
+/// One row of a tile. Its first element has this `index`, and `Ranks` knows the others'.
+pub struct Run<'a, T, P> {
+    items: &'a [T],
+    cell: usize,
+    index: i32,
+    watch: Watch<'a, P>,
+}
+
 impl<F: RunFold> Along<'_, F> {
+    /// Reads four rows at a time, because memory serves four long streams half as fast again as one.
     #[inline(never)]
     pub fn reduce<P: Probe>(&mut self, cells: &mut [F::Cell], window: &Window, rows: Rows, watch: Watch<'_, P>) {
         let Self { fold, ranks, cell_step, .. } = *self;
-        let mut first = 0;
-        while first < rows.count {
-            let count = self.sweep.min(rows.count - first);
-            let tile = self.reader.load(&window.part(first, count), self.scratch);
-            for row in first..first + count {
-                let run = tile.lanes(row - first, 0, window.lanes);
-                fold.fold_run(&mut cells[row * cell_step], run, rows.index(row as i32), ranks, watch.moved(row, 0));
+        let quads = rows.count / ACCUMULATORS;
+        let spread = self.spread && quads as u64 * window.row_stride.unsigned_abs() >= PAGE;
+        let (advance, apart) = if spread { (1, quads) } else { (ACCUMULATORS, 1) };
+        let run = |items, row: usize| Run {
+            items,
+            cell: row * cell_step,
+            index: rows.index(row as i32),
+            watch: watch.moved(row, 0),
+        };
+        for first in (0..quads).map(|quad| quad * advance) {
+            let four = Window { row_stride: window.row_stride * apart as i64, ..window.part(first, ACCUMULATORS) };
+            let tile = self.reader.load(&four, self.scratch);
+            let runs = each_lane(|stream| Run {
+                items: tile.lanes(stream, 0, window.lanes),
+                ..run(&[], first + stream * apart)
+            });
+            fold.fold_four(cells, &runs, ranks);
+        }
+        let done = quads * ACCUMULATORS;
+        if done < rows.count {
+            let tile = self.reader.load(&window.part(done, rows.count - done), self.scratch);
+            for row in done..rows.count {
+                fold.fold_one(cells, &Run { items: tile.lanes(row - done, 0, window.lanes), ..run(&[], row) }, ranks);
             }
-            first += count;
         }
     }
 }
 
 pub trait RunFold: Fold {
-    /// Folds one row of a tile into `cell`. Its first element has this `index`, and `ranks` knows the others'.
-    fn fold_run<P: Probe>(
+    fn fold_one<P: Probe>(&self, cells: &mut [Self::Cell], run: &Run<'_, Self::Item, P>, ranks: &Ranks);
+
+    /// The runs are of one length.
+    fn fold_four<P: Probe>(
         &self,
-        cell: &mut Self::Cell,
-        run: &[Self::Item],
-        index: i32,
+        cells: &mut [Self::Cell],
+        runs: &[Run<'_, Self::Item, P>; ACCUMULATORS],
         ranks: &Ranks,
-        watch: Watch<'_, P>,
-    );
+    ) {
+        runs.iter().for_each(|run| self.fold_one(cells, run, ranks));
+    }
 }
 
 impl<F: Join> RunFold for F {
+    #[inline(never)]
+    fn fold_one<P: Probe>(&self, cells: &mut [F::Cell], run: &Run<'_, F::Item, P>, _: &Ranks) {
+        cells[run.cell] = fold_block(self, cells[run.cell], run.items, run.watch);
+    }
+
     #[inline(always)]
-    fn fold_run<P: Probe>(&self, cell: &mut F::Cell, mut run: &[F::Item], _: i32, _: &Ranks, mut watch: Watch<'_, P>) {
-        if run.len() >= STREAMED {
-            let length = run.len() / (ACCUMULATORS * LANES) * LANES;
-            let [a, b, c, d] = fold_streams(self, run, length, length, watch);
-            let lanes = self.join(self.join(a, b), self.join(c, d));
-            *cell = collapse(self, *cell, lanes, length, watch);
-            (run, watch) = (&run[ACCUMULATORS * length..], watch.moved(0, ACCUMULATORS * length));
+    fn fold_four<P: Probe>(&self, cells: &mut [F::Cell], runs: &[Run<'_, F::Item, P>; ACCUMULATORS], ranks: &Ranks) {
+        let (length, mut start) = (runs[0].items.len(), 0);
+        while start < length {
+            let block = start..length.min(start + LANES * ranks.block);
+            let [a, b, c, d] = fold_streams(self, runs, block.clone());
+            let mut keep = |stream: usize, cell| cells[runs[stream].cell] = self.merge(cells[runs[stream].cell], cell);
+            _ = (keep(0, a), keep(1, b), keep(2, c), keep(3, d));
+            start = block.end;
         }
-        *cell = fold_block(self, *cell, run, watch);
     }
 }
 
@@ -72,25 +105,40 @@ fn shown<F: Fold>(fold: &F, lanes: F::Lanes, count: usize) -> [F::Cell; LANES] {
     fold.spill(lanes, Rows { count, first: 0, step: 0 })
 }
 
-/// Each accumulator folds `length` elements, a whole number of vectors, starting `apart` from the one before.
+/// Folds the same block of four runs, each in an accumulator of its own.
 #[inline(always)]
 fn fold_streams<F: Join, P: Probe>(
     fold: &F,
-    run: &[F::Item],
-    length: usize,
-    apart: usize,
-    watch: Watch<'_, P>,
-) -> [F::Lanes; ACCUMULATORS] {
-    let [a, b, c, d] = each_lane(|stream| run[stream * apart..][..length].as_chunks::<LANES>().0);
-    let mut accumulators = [fold.start(run[0].splat()); ACCUMULATORS];
+    runs: &[Run<'_, F::Item, P>; ACCUMULATORS],
+    block: Range<usize>,
+) -> [F::Cell; ACCUMULATORS] {
+    let [a, b, c, d] = each_lane(|stream| runs[stream].items[block.clone()].as_chunks::<LANES>().0);
+    let watch = |stream: usize, vectors: usize| runs[stream].watch.moved(0, block.start + vectors * LANES);
+    let mut accumulators = each_lane(|stream| fold.start(runs[stream].items[block.start].splat()));
     for (round, (((a, b), c), d)) in a.iter().zip(b).zip(c).zip(d).enumerate() {
         for (accumulator, (lanes, &x)) in accumulators.iter_mut().zip([a, b, c, d]).enumerate() {
             *lanes = fold.absorb(*lanes, F::Item::load(x));
-            let watch = watch.moved(0, accumulator * apart + round * LANES);
-            watch.read(fold, Reading::Along { accumulator }, LANES, || shown(fold, *lanes, round + 1));
+            watch(accumulator, round)
+                .read(fold, Reading::Along { accumulator }, LANES, || shown(fold, *lanes, round + 1));
         }
     }
-    accumulators
+    let mut cells = [fold.empty(); ACCUMULATORS];
+    if !a.is_empty() {
+        let folded = |stream: usize, lanes| collapse(fold, fold.empty(), lanes, a.len(), watch(stream, 0));
+        cells = [
+            folded(0, accumulators[0]),
+            folded(1, accumulators[1]),
+            folded(2, accumulators[2]),
+            folded(3, accumulators[3]),
+        ];
+    }
+    let tail = block.start + a.len() * LANES..block.end;
+    if !tail.is_empty() {
+        for (stream, cell) in cells.iter_mut().enumerate() {
+            *cell = fold_tail(fold, *cell, &runs[stream].items[tail.clone()], watch(stream, a.len()));
+        }
+    }
+    cells
 }
 
 #[inline(always)]
@@ -144,52 +192,50 @@ fn fold_tail<F: Fold, P: Probe>(fold: &F, mut cell: F::Cell, tail: &[F::Item], w
 
 /// Finds each block's extreme with no thought of indices, then looks again only at a block that can win.
 impl<T: Lane> RunFold for ArgExtreme<T> {
-    #[inline(always)]
-    fn fold_run<P: Probe>(&self, cell: &mut Winner<T>, run: &[T], index: i32, ranks: &Ranks, watch: Watch<'_, P>) {
-        if ranks.blocks.len() > 1 {
-            return fold_blocks(self, cell, run, index, ranks, watch);
+    #[inline(never)]
+    fn fold_one<P: Probe>(&self, cells: &mut [Winner<T>], run: &Run<'_, T, P>, ranks: &Ranks) {
+        let mut keys = [T::LOWEST; MOST_BLOCKS];
+        for (number, (key, block)) in keys.iter_mut().zip(run.items.chunks(ranks.block)).enumerate() {
+            *key = fold_block(&self.extreme, T::LOWEST, block, run.watch.moved(0, number * ranks.block));
         }
-        let key = fold_block(&self.extreme, T::LOWEST, run, watch);
-        if Winner::new(key, ranks.index(index, ranks.blocks[0].1)).beats(cell) {
-            let rank = rescan(self, run, &ranks.of_lane[..run.len()], key);
-            *cell = self.merge(*cell, Winner::new(key, ranks.index(index, rank)));
-            watch.read(self, Reading::Rescan, run.len(), || [*cell]);
+        let best = keys.into_iter().fold(T::LOWEST, |best, key| self.extreme.merge(best, key));
+        settle(self, &mut cells[run.cell], run, ranks, best, |number| keys[number]);
+    }
+
+    #[inline(always)]
+    fn fold_four<P: Probe>(&self, cells: &mut [Winner<T>], runs: &[Run<'_, T, P>; ACCUMULATORS], ranks: &Ranks) {
+        let length = runs[0].items.len();
+        let (mut keys, mut best) = ([[T::LOWEST; ACCUMULATORS]; MOST_BLOCKS], T::LOWEST.splat());
+        for (number, keys) in keys.iter_mut().enumerate().take_while(|(number, _)| number * ranks.block < length) {
+            *keys = fold_streams(&self.extreme, runs, ranks.lanes_of(number, length));
+            best = T::larger(best, T::load(*keys));
+        }
+        for (stream, (run, best)) in runs.iter().zip(T::unload(best)).enumerate() {
+            settle(self, &mut cells[run.cell], run, ranks, best, |number| keys[number][stream]);
         }
     }
 }
 
-#[inline(never)]
-fn fold_blocks<T: Lane, P: Probe>(
+/// Finds the index of a run's `best` key, if that can beat the cell. `key_of` gives each block's extreme.
+#[inline(always)]
+fn settle<T: Lane, P: Probe>(
     fold: &ArgExtreme<T>,
     cell: &mut Winner<T>,
-    run: &[T],
-    index: i32,
+    run: &Run<'_, T, P>,
     ranks: &Ranks,
-    watch: Watch<'_, P>,
+    best: T,
+    key_of: impl Fn(usize) -> T,
 ) {
-    let (extreme, size) = (fold.extreme, ranks.block);
-    let block = |number: usize| number * size..run.len().min((number + 1) * size);
-    let mut keys = [T::LOWEST; MOST_BLOCKS];
-    let keys = &mut keys[..run.len().div_ceil(size)];
-    let per_stream = if run.len() >= STREAMED { run.len() / size / ACCUMULATORS } else { 0 };
-    for first in 0..per_stream {
-        let watch = watch.moved(0, first * size);
-        let [a, b, c, d] = fold_streams(&extreme, &run[first * size..], size, per_stream * size, watch);
-        let key = |lanes| collapse(&extreme, T::LOWEST, lanes, size / LANES, watch);
-        let at = |stream: usize| first + stream * per_stream;
-        (keys[at(0)], keys[at(1)], keys[at(2)], keys[at(3)]) = (key(a), key(b), key(c), key(d));
+    if best < cell.key() {
+        return;
     }
-    for (number, key) in keys.iter_mut().enumerate().skip(per_stream * ACCUMULATORS) {
-        *key = fold_block(&extreme, T::LOWEST, &run[block(number)], watch.moved(0, number * size));
-    }
-    let may_win = |&key: &T| key >= cell.key() || key.is_nan();
-    let Some(best) = keys.iter().copied().filter(may_win).reduce(|a, b| extreme.merge(a, b)) else { return };
     for &(number, top_rank) in &ranks.blocks {
-        let tops_the_run = keys.get(number).is_some_and(|&key| key == best || key.is_nan());
-        if tops_the_run && Winner::new(best, ranks.index(index, top_rank)).beats(cell) {
-            let rank = rescan(fold, &run[block(number)], &ranks.of_lane[block(number)], best);
-            *cell = fold.merge(*cell, Winner::new(best, ranks.index(index, rank)));
-            watch.moved(0, number * size).read(fold, Reading::Rescan, block(number).len(), || [*cell]);
+        let block = ranks.lanes_of(number, run.items.len());
+        let tops_the_run = !block.is_empty() && (key_of(number) == best || key_of(number).is_nan());
+        if tops_the_run && Winner::new(best, ranks.index(run.index, top_rank)).beats(cell) {
+            let rank = rescan(fold, &run.items[block.clone()], &ranks.of_lane[block.clone()], best);
+            *cell = fold.merge(*cell, Winner::new(best, ranks.index(run.index, rank)));
+            run.watch.moved(0, block.start).read(fold, Reading::Rescan, block.len(), || [*cell]);
         }
     }
 }
@@ -215,7 +261,8 @@ fn rescan<T: Lane>(fold: &ArgExtreme<T>, block: &[T], ranks: &[i32], key: T) -> 
 }
 
 impl<T: Float> RunFold for UnblockedSum<T> {
-    fn fold_run<P: Probe>(&self, cell: &mut [T; LANES], run: &[T], _: i32, _: &Ranks, watch: Watch<'_, P>) {
+    fn fold_one<P: Probe>(&self, cells: &mut [[T; LANES]], run: &Run<'_, T, P>, _: &Ranks) {
+        let (cell, watch, run) = (&mut cells[run.cell], run.watch, run.items);
         let (vectors, tail) = run.as_chunks::<LANES>();
         let mut lanes = T::load(*cell);
         for (place, &x) in vectors.iter().enumerate() {

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::across::Across;
-use super::along::{Along, RunFold};
+use super::along::{ACCUMULATORS, Along, RunFold};
 use super::ranks::Ranks;
 use super::watch::Watch;
 use crate::cpu::folds::{Fold, Rows};
@@ -51,33 +51,43 @@ type Operands = [i64; 5];
 /// The tiles of one piece.
 struct Tiles {
     odometer: Odometer<5>,
-    /// The wheel that cuts the first lane loop into strips, the lanes in a strip, and the lanes in all of them.
-    strips: (usize, usize, usize),
-    rows: usize,
+    /// The wheel that cuts the first lane loop into strips.
+    strip_wheel: usize,
+    /// The lanes and rows of a tile, and of a tile in the last strip.
+    usual: (usize, usize),
+    last: (usize, usize),
     row_strides: Operands,
-    /// The rows that are loaded at a time.
-    rows_per_load: usize,
 }
 
 impl Tiles {
-    fn new(problem: &Problem, plan: &StridelabPlan, tuning: &Tuning, region: &Region, panel: &Panel) -> Self {
+    fn new(problem: &Problem, plan: &StridelabPlan, region: &Region, panel: &Panel) -> Self {
         let (loops, tiling, direction) = (&plan.repartition.loops, &plan.tiling, problem.index_direction());
         let positions = |place: usize| loops[place + 1..].iter().map(|each| each.size as i64).product::<i64>();
-        let strides = |place: usize| {
+        let strides = |place: usize, times: u64| {
             let (each, reduced) = (&loops[place], i64::from(loops[place].reduced));
-            [each.stride, panel.cell_strides[place], reduced * each.logical * direction, reduced, positions(place)]
+            let once =
+                [each.stride, panel.cell_strides[place], reduced * each.logical * direction, reduced, positions(place)];
+            once.map(|stride| stride * times as i64)
         };
-        let (mut wheels, mut strips) = (Vec::with_capacity(loops.len() + 1), (0, 1, 1));
+        let (rows, mut row_strides) =
+            tiling.rows.map_or((1, [0; 5]), |place| (region.sizes[place] as usize, strides(place, 1)));
+        let (mut wheels, mut strip_wheel, mut usual, mut last) =
+            (Vec::with_capacity(loops.len() + 1), 0, (1, 1), (1, 1));
         for (place, &size) in region.sizes.iter().enumerate() {
             if place == tiling.lanes.start {
-                let width = region.sizes[place + 1..tiling.lanes.end].iter().product::<u64>();
-                strips = (wheels.len(), (tiling.step.min(size) * width) as usize, (size * width) as usize);
-                wheels.push(Wheel::new(
-                    size.div_ceil(tiling.step),
-                    strides(place).map(|stride| stride * tiling.step as i64),
-                ));
+                let (width, step) =
+                    (region.sizes[place + 1..tiling.lanes.end].iter().product::<u64>(), tiling.step.min(size));
+                // With no loop to give it rows, a long run is its own: all its whole strips make one tile.
+                let together = if tiling.rows.is_none() && loops[place].reduced { size / step } else { 1 };
+                if together > 1 {
+                    row_strides = strides(place, step);
+                }
+                usual = ((step * width) as usize, rows * together as usize);
+                last = if size % step == 0 { usual } else { ((size % step * width) as usize, rows) };
+                strip_wheel = wheels.len();
+                wheels.push(Wheel::new(size.div_ceil(step * together), strides(place, step * together)));
             } else if size > 1 && !tiling.lanes.contains(&place) && tiling.rows != Some(place) {
-                wheels.push(Wheel::new(size, strides(place)));
+                wheels.push(Wheel::new(size, strides(place, 1)));
             }
         }
         if loops.is_empty() {
@@ -85,22 +95,7 @@ impl Tiles {
         }
         let position = (0..loops.len()).map(|place| region.starts[place] as i64 * positions(place)).sum();
         let first = [plan.origin + region.offset(loops), 0, region.logical(loops, true) * direction, 0, position];
-        let (rows, row_strides) =
-            tiling.rows.map_or((1, [0; 5]), |place| (region.sizes[place] as usize, strides(place)));
-        let rows_per_load = match tiling.direction.value {
-            Direction::Along => tuning.tile as usize / strips.1,
-            // A sweep goes down the rows before it goes across, and a prefetcher follows only a few rows.
-            Direction::Across if strips.1 > 16 && tiling.lane_stride == 1 => tuning.sweep as usize,
-            Direction::Across => (tuning.tile as usize / strips.1).max(tuning.sweep as usize),
-        };
-        let rows_per_load = rows_per_load.clamp(1, rows);
-        Self { odometer: Odometer::new(wheels, Order::C, first), strips, rows, row_strides, rows_per_load }
-    }
-
-    #[inline(always)]
-    fn lanes(&self) -> usize {
-        let (wheel, each, all) = self.strips;
-        each.min(all - self.odometer.coordinate(wheel) as usize * each)
+        Self { odometer: Odometer::new(wheels, Order::C, first), strip_wheel, usual, last, row_strides }
     }
 }
 
@@ -110,21 +105,24 @@ impl<F: RunFold, P: Probe> Kernel<'_, F, P> {
         let Self { plan, fold, .. } = self;
         let Workspace { cells, carried, scratch } = workspace;
         let panel = Panel::new(&plan.repartition.loops, region, plan.tiling.lanes.clone());
-        let mut tiles = Tiles::new(self.problem, plan, self.tuning, region, &panel);
-        let (widest, sweep) = (tiles.strips.1, tiles.rows_per_load);
+        let mut tiles = Tiles::new(self.problem, plan, region, &panel);
+        let ((lanes, rows), tiling) = (tiles.usual, &plan.tiling);
         cells.resize(cells.len().max(panel.cells), fold.empty());
-        scratch.resize(scratch.len().max(scratch_words(widest, sweep)), 0);
-        if plan.tiling.direction.value == Direction::Across {
-            carried.resize(carried.len().max(widest / LANES), fold.start(Zeroable::zeroed()));
-            let block = if F::BLOCKED { self.tuning.block as usize } else { tiles.rows };
+        let mut reserve = |rows| scratch.resize(scratch.len().max(scratch_words(lanes, rows)), 0);
+        if tiling.direction.value == Direction::Across {
+            let sweep = tiling.sweep(lanes as u64, self.tuning).min(rows as u64) as usize;
+            reserve(sweep);
+            carried.resize(carried.len().max(lanes / LANES), fold.start(Zeroable::zeroed()));
+            let block = if F::BLOCKED { self.tuning.block as usize } else { rows };
             let mut across = Across { fold: *fold, reader: self.reader, block, sweep, carried, scratch };
             self.each_tile(&mut tiles, |at, window, rows, watch| {
                 across.reduce(&mut cells[at[CELL] as usize..][..window.lanes], window, rows, at[REPEAT] == 0, watch);
             });
         } else {
+            reserve(rows.min(ACCUMULATORS));
             cells[..panel.cells].fill(fold.empty());
-            let cell_step = tiles.row_strides[CELL] as usize;
-            let mut along = Along { fold: *fold, reader: self.reader, ranks: &self.ranks, sweep, cell_step, scratch };
+            let (cell_step, spread) = (tiles.row_strides[CELL] as usize, tiling.streamed);
+            let mut along = Along { fold: *fold, reader: self.reader, ranks: &self.ranks, spread, cell_step, scratch };
             self.each_tile(&mut tiles, |at, window, rows, watch| {
                 along.reduce(&mut cells[at[CELL] as usize..], window, rows, watch)
             });
@@ -137,14 +135,9 @@ impl<F: RunFold, P: Probe> Kernel<'_, F, P> {
         let (step, lane_stride) = (tiles.row_strides, self.plan.tiling.lane_stride);
         loop {
             let at = &tiles.odometer.offsets;
-            let window = Window {
-                at: at[OFFSET],
-                lanes: tiles.lanes(),
-                lane_stride,
-                rows: tiles.rows,
-                row_stride: step[OFFSET],
-            };
-            let rows = Rows { count: tiles.rows, first: at[INDEX] as i32, step: step[INDEX] as i32 };
+            let (lanes, rows) = if tiles.odometer.is_at_end(tiles.strip_wheel) { tiles.last } else { tiles.usual };
+            let window = Window { at: at[OFFSET], lanes, lane_stride, rows, row_stride: step[OFFSET] };
+            let rows = Rows { count: rows, first: at[INDEX] as i32, step: step[INDEX] as i32 };
             reduce(at, &window, rows, Watch::new(self, &window, at[POSITION], step[POSITION]));
             if !tiles.odometer.step().advanced || self.probe.satisfied() {
                 return;

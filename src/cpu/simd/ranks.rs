@@ -10,7 +10,7 @@ pub const MOST_BLOCKS: usize = 16;
 pub struct Ranks {
     /// Positive, and higher for a lower index.
     pub of_lane: Vec<i32>,
-    /// The lanes in a block.
+    /// The lanes in a block that may be rescanned; for other folds, the vectors between two horizontal folds.
     pub block: usize,
     /// Each block's number and highest rank, the highest first.
     pub blocks: Vec<(usize, i32)>,
@@ -20,7 +20,7 @@ impl Ranks {
     pub fn new(problem: &Problem, plan: &StridelabPlan, tuning: &Tuning) -> Self {
         let tiling = &plan.tiling;
         if !problem.recipe().fold.is_indexed() || tiling.direction.value != Direction::Along {
-            return Self::default();
+            return Self { block: tuning.block as usize, ..Self::default() };
         }
         let mut indices = vec![0i64];
         for place in tiling.lanes.clone().rev() {
@@ -38,6 +38,12 @@ impl Ranks {
             of_lane.chunks(block).map(|ranks| ranks.iter().copied().fold(0, i32::max)).enumerate().collect();
         blocks.sort_by_key(|(_, rank)| -rank);
         Self { of_lane, block, blocks }
+    }
+
+    /// The lanes of a block, in a run of this length.
+    #[inline(always)]
+    pub fn lanes_of(&self, block: usize, length: usize) -> std::ops::Range<usize> {
+        block * self.block..length.min((block + 1) * self.block)
     }
 
     /// The index of the lane with this rank, in a run whose first lane has the index `first`.

@@ -23,7 +23,7 @@ const TOUR: [(&str, &str, &str); 8] = [
     (
         "An odometer only adds",
         "Each step adds one stride. When a wheel is full it undoes its moves and carries into the next.",
-        "walker=odometer&step=26",
+        "walker=odometer&step=25",
     ),
     (
         "Fewer loops, longer runs",

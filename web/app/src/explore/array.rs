@@ -62,7 +62,7 @@ fn draw(moment: &Moment, focus: &Focus, width: f64, short: bool) -> Svg {
         |parity| (first_drawn..shape.len()).filter(|axis| (shape.len() - 1 - axis) % 2 == parity).collect::<Vec<_>>();
     let (across, down) = (side(0), side(1));
     let digits = |axis: usize| (shape[axis] - 1).to_string().len() as f64;
-    let row_label = |axis: usize| 22.0 + DIGIT * digits(axis);
+    let row_label = |axis: usize| 28.0 + DIGIT * digits(axis);
     let title =
         across.iter().map(|&axis| subject.axis_name(axis).chars().count() as f64 * 6.2 + 8.0).fold(0.0, f64::max);
     let left = down.iter().map(|&axis| row_label(axis)).sum::<f64>().max(title).max(52.0);

@@ -134,7 +134,7 @@ fn odometer(listing: &mut Listing, moment: &Moment, plan: &Libnd4jPlan) {
         let hue = moment.scene.subject.loop_hue(each);
         let back = (1 - each.size as i64) * each.stride;
         let wrap = offset_change(back).replace("offset ", "");
-        let code = rich![styled(&hue, offset_change(each.stride)), ", or at the end ", styled(&hue, wrap)];
+        let code = rich![styled(&hue, offset_change(each.stride)), "; on wrap ", styled(&hue, wrap)];
         let value = made.map_or_else(String::new, |made| {
             offset += made.change;
             format!("→ {offset}")

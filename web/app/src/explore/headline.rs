@@ -295,8 +295,11 @@ fn turning(moment: &Moment) -> Option<Rich> {
 
 fn combine(scene: &Scene, what: Combining, outputs: &[u64], parts: &[Running], results: &[Running]) -> (Rich, Rich) {
     let giving = || scene.spelled(results[0]);
-    let ties =
-        if scene.problem.recipe().fold.is_indexed() { "A tie is settled by index, whichever came first." } else { "" };
+    let ties = if scene.problem.recipe().fold.is_indexed() {
+        "In a tie the index decides, not the order of arrival."
+    } else {
+        ""
+    };
     match what {
         Combining::Quarters => {
             (rich!["The four quarters merge, giving ", giving(), "."], rich!["They merge in order. ", ties])

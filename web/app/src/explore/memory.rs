@@ -167,21 +167,28 @@ fn draw(moment: &Moment, focus: &Focus, width: f64, short: bool) -> Svg {
     offset_labels(&mut svg, moment, focus, &slots, width);
     cache_lines(&mut svg, moment, &slots);
     let hops = if walks_singly { hops(moment) } else { Vec::new() };
+    let mut labels = Vec::new();
     for (number, (from, to, class)) in hops.iter().enumerate().filter(|(_, hop)| hop.0 != hop.1) {
         let find =
             |offset: i64| slots.iter().find(|slot| slot.0 == offset).map(|slot| (slot.1.middle(), slot.1.y - 2.0));
         let (Some(start), Some(end)) = (find(*from), find(*to)) else { continue };
-        let highest = if number + 1 < hops.len() { 16.0 } else { 40.0 };
-        let lift =
-            (10.0 + (end.0 - start.0).abs() / 8.0).min(if start.1.min(end.1) > headroom { 14.0 } else { highest });
+        let (span, last) = ((end.0 - start.0).abs(), number + 1 == hops.len());
+        let highest = if start.1.min(end.1) > headroom {
+            16.0
+        } else if last {
+            44.0
+        } else {
+            22.0
+        };
+        let lift = if last && hops.len() > 1 { highest } else { (12.0 + span / 8.0).min(highest) };
         svg.hop(class, start, end, lift);
-        let y = (start.1 + end.1) / 2.0 - lift + if lift > 30.0 { 2.0 } else { -8.0 };
-        svg.text(
-            &format!("m halo {class}"),
-            (((start.0 + end.0) / 2.0).clamp(50.0, width.max(100.0) - 50.0), y),
-            format::offset_change(to - from),
-        );
+        // The label goes inside an arc that has room for it, and else above.
+        let label = format::offset_change(to - from);
+        let inside = span > label.len() as f64 * 9.0 && lift > 20.0;
+        let y = ((start.1 + end.1) / 2.0 - lift + if inside { 13.0 } else { -8.0 }).max(10.0);
+        labels.push((class, (((start.0 + end.0) / 2.0).clamp(50.0, width.max(100.0) - 50.0), y), label));
     }
+    labels.into_iter().for_each(|(class, at, label)| svg.text(&format!("m xs halo {class}"), at, label));
     svg
 }
 

@@ -63,7 +63,7 @@ pub fn Sidebar(setup: Memo<Setup>) -> impl IntoView {
             Switch::Squash => "Merges loops that continue each other".into(),
             Switch::PlainRun => "No carry test in odometer's inner loop".into(),
             Switch::Block4 => "Four cursors at once in odometer".into(),
-            Switch::Reorder => "Smallest stride innermost, from simd on".into(),
+            Switch::Reorder => "Puts the smallest stride innermost".into(),
             Switch::BlockedSum if setup.read().sums_floats() => "Keeps a long sum accurate on the CPU".into(),
             Switch::BlockedSum => format!("No effect on {} of {}", setup.read().subject.op, setup.read().subject.dtype),
         };

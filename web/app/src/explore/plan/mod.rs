@@ -11,7 +11,7 @@ use stridelab::internals::{Planner, Repartition, Result, StridelabPlan, Walker};
 use super::Scene;
 use crate::controls::Choices;
 use crate::draw::format::counted;
-use crate::draw::{Drawing, Rich, rich, styled};
+use crate::draw::{Drawing, Rich, rich};
 use crate::state::Panel;
 use crate::store::store;
 use crate::words::planner_name;
@@ -148,9 +148,7 @@ pub fn comparison() -> AnyView {
             </article>
         }
     };
-    let headline = move || {
-        store.scene.with(|scene| rich!["Four ways to loop over ", scene.subject.sentence(), styled("", ".")]).view()
-    };
+    let headline = move || store.scene.with(|scene| rich!["Four plans for ", scene.subject.sentence(), "."]).view();
     view! {
         <section class="compare">
             <div class="row">

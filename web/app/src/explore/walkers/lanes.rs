@@ -7,11 +7,11 @@ use crate::draw::{Rect, Svg, format};
 use crate::explore::Moment;
 
 const LABELS: f64 = 104.0;
-const LOAD_ROWS: usize = 3;
-const CELL: f64 = 26.0;
+const LOAD_ROWS: usize = 4;
+const CELL: f64 = 30.0;
 const LOADS_TOP: f64 = 20.0;
 const LANES_TOP: f64 = LOADS_TOP + LOAD_ROWS as f64 * (CELL + 5.0) + 10.0;
-const FOLD_TOP: f64 = LANES_TOP + CELL + 28.0;
+const FOLD_TOP: f64 = LANES_TOP + CELL + 40.0;
 const AFTER_TOP: f64 = FOLD_TOP + CELL + 14.0;
 
 /// The latest vector loads for one output or one vector of outputs, since its lanes were last emptied.

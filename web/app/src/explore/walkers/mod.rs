@@ -67,11 +67,12 @@ fn pill(svg: &mut Svg, scene: &Scene, at: Rect, state: Running, now: bool) {
     let room = ((at.width - 8.0) / 7.0) as usize;
     let aside = scene.brief(state, room).1;
     let (main, _) = scene.brief(state, room.saturating_sub(aside.chars().count() + 1));
+    let spare = room.saturating_sub(main.chars().count() + aside.chars().count() + 1);
     let size = if main.chars().count() + aside.chars().count() + 1 > room { "tiny" } else { "" };
     let aside = if aside.is_empty() {
         Rich::default()
     } else {
-        styled(if now { "" } else { "i3" }, format!("\u{2009}{aside}"))
+        styled(if now { "" } else { "i3" }, format!("{}{aside}", if spare >= 2 { " | " } else { "|" }))
     };
     svg.text(
         &format!("m {size} {}", if now { "on" } else { "" }),

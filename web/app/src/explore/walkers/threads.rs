@@ -9,13 +9,13 @@ use crate::explore::Moment;
 const LABELS: f64 = 76.0;
 /// The ticks on one page of the timeline.
 const PAGE: usize = 60;
-const CELL: f64 = 26.0;
+const CELL: f64 = 30.0;
 
 pub fn draw(svg: &mut Svg, moment: &Moment, plan: &StridelabPlan, width: f64) {
     let (scene, Some(now)) = (&*moment.scene, moment.step()) else { return };
     let steps = &scene.trace.steps;
     let threads = plan.threads(scene.problem.view.count(), &scene.tuning);
-    let row = if threads > 4 { 22.0 } else { 36.0 };
+    let row = if threads > 4 { 28.0 } else { 48.0 };
     let ticks = (steps[steps.len() - 1].tick + 1).min(PAGE);
     let (first, pitch) = (now.tick / PAGE * PAGE, (width - LABELS) / ticks as f64);
     let x = |tick: usize| LABELS + pitch * (tick - first) as f64;
@@ -44,7 +44,7 @@ pub fn draw(svg: &mut Svg, moment: &Moment, plan: &StridelabPlan, width: f64) {
                         | Event::Combine { what: Combining::Lanes | Combining::Spill, .. }
                         | Event::Piece { .. }
                 );
-                let height = if tall || at == moment.index { (row - 8.0).min(12.0) } else { 5.0 };
+                let height = if tall || at == moment.index { (row - 20.0).min(22.0) } else { row / 5.0 };
                 let class = if at == moment.index {
                     "now"
                 } else if at < moment.index {

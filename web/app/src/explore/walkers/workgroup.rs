@@ -7,9 +7,9 @@ use crate::draw::{Rect, Svg, format};
 use crate::explore::Moment;
 use crate::explore::tracks::window;
 
-const CELL: f64 = 26.0;
+const CELL: f64 = 30.0;
 const LOAD_ROWS: usize = 3;
-const LEVEL: f64 = 54.0;
+const LEVEL: f64 = 66.0;
 
 fn starts_workgroup(step: &Step) -> bool {
     matches!(step.event, Event::Workgroup { .. })

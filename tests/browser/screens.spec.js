@@ -1,0 +1,84 @@
+import fs from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import AxeBuilder from '@axe-core/playwright';
+import { expect, test } from './site.js';
+
+const AWKWARD = [
+  'shape=&axes=',
+  'shape=3,0&axes=0',
+  'shape=0,3&axes=0&op=mean',
+  'shape=2,2,2,2,2,2,2,2&axes=1,4,5',
+  `shape=${Array(32).fill(2)}&axes=3,30`,
+  'shape=3,4&strides=-4,-1&axes=0',
+  'shape=4,5&strides=0,1&axes=0',
+  'shape=6,3&strides=1,1&axes=1',
+  'shape=2,2&strides=1000000000,1&axes=0',
+  'shape=1000000,1000,1000&axes=0,2',
+  'shape=9007199254740992',
+];
+
+test('the first load is at most 750 KB gzipped, and leaves the engine alone', async ({ page, open }) => {
+  const paths = new Set();
+  page.on('request', (request) => paths.add(new URL(request.url()).pathname.replace('/some/folder/', '') || 'index.html'));
+  await open();
+  await page.evaluate(() => document.fonts.ready);
+  expect([...paths].filter((path) => path.startsWith('engine/'))).toEqual([]);
+  expect([...paths].reduce((total, path) => total + gzipSync(fs.readFileSync(`dist/${path}`)).length, 0)).toBeLessThan(750_000);
+});
+
+for (const colorScheme of ['light', 'dark']) {
+  test(`the ${colorScheme} theme passes WCAG AA`, async ({ page, open }) => {
+    await page.emulateMedia({ colorScheme });
+    for (const address of ['step=25', 'walker=webgpu&step=4', 'show=compare', 'tab=race', 'tab=learn', 'axes=9', AWKWARD[3]]) {
+      await open(address);
+      const { violations } = await new AxeBuilder({ page }).withTags(['wcag2a', 'wcag2aa']).analyze();
+      expect(violations.map(({ id, nodes }) => `${id} at ${nodes[0].target} in ${address}`)).toEqual([]);
+    }
+  });
+}
+
+for (const width of [390, 820, 1440]) {
+  test(`awkward layouts fit ${width} pixels on every walker`, async ({ page, open }) => {
+    await page.setViewportSize({ width, height: 900 });
+    await open();
+    for (const address of AWKWARD.flatMap((layout) => ['naive', 'odometer', 'simd', 'threads', 'webgpu'].map((walker) => `${layout}&walker=${walker}&step=7`))) {
+      const seen = await page.evaluate(async (address) => {
+        location.hash = address;
+        await new Promise((done) => addEventListener('hashchange', done, { once: true }));
+        for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+        const spills = [...document.querySelectorAll('.drawing svg')].filter((svg) => svg.getBBox().x + svg.getBBox().width > svg.clientWidth + 14);
+        return {
+          spills: spills.map((svg) => svg.ariaLabel),
+          alert: document.querySelector('[role=alert]')?.textContent,
+          sideways: document.documentElement.scrollWidth > innerWidth,
+          crowded: document.querySelectorAll('*').length > 4000,
+        };
+      }, address);
+      expect.soft(seen, address).toEqual({ spills: [], alert: undefined, sideways: false, crowded: false });
+    }
+  });
+}
+
+test('a small laptop shows the essentials at once, with Plan and the code behind tabs', async ({ page, open }) => {
+  await page.setViewportSize({ width: 1366, height: 650 });
+  await open();
+  for (const part of ['h1', '.arr svg[role=img]', '.mem svg', '[aria-label=Play]']) await expect(page.locator(part)).toBeInViewport({ ratio: 1 });
+  await page.getByRole('button', { name: 'Code' }).click();
+  await expect(page.locator('.code')).toBeInViewport();
+});
+
+test.describe('on a phone', () => {
+  test.use({ viewport: { width: 390, height: 844 }, hasTouch: true });
+
+  test('a tap selects, and the builder is a sheet with steppers that leaves the array in view', async ({ page, open }) => {
+    await open();
+    await page.locator('.arr [data-at^="element 43 "]').tap();
+    await expect(page.locator('.formula')).toContainText('= 43');
+    await page.getByRole('button', { name: 'Edit' }).tap();
+    await page.getByRole('button', { name: 'Decrease Size of axis 1' }).tap();
+    await expect(page).toHaveURL(/shape=2,2,2,4/);
+    const [array, sheet] = [await page.locator('.arr').boundingBox(), await page.locator('aside').boundingBox()];
+    expect(array.y).toBeGreaterThanOrEqual(0);
+    expect(array.y + array.height).toBeLessThan(sheet.y);
+  });
+});
