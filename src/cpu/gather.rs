@@ -3,6 +3,7 @@
 use bytemuck::{Pod, cast};
 use wide::{u32x4, u64x2};
 
+use super::folds::each_lane;
 use super::reader::Window;
 
 pub fn gather<T: Pod>(from: &[T], window: &Window, tile: &mut [T], pitch: usize) {
@@ -66,17 +67,17 @@ fn transpose<const ROWS: usize>(from: &[u32], stride: usize, vectors: usize, til
     let mut rows: [_; ROWS] = std::array::from_fn(|_| rows.next().unwrap_or_default());
     for vector in 0..vectors {
         let span = &from[4 * vector * stride..][..3 * stride + 4];
-        let load = |lane: usize| {
-            u32x4::from_array(bytemuck::pod_read_unaligned(bytemuck::cast_slice(&span[lane * stride..][..4])))
-        };
-        let columns = transposed([load(0), load(1), load(2), load(3)]);
-        rows.iter_mut().zip(columns).for_each(|(row, lanes)| row[vector] = lanes.to_array());
+        let columns = transposed(each_lane(|lane| each_lane(|row| span[lane * stride..][..4][row])));
+        rows.iter_mut().zip(columns).for_each(|(row, lanes)| row[vector] = lanes);
     }
 }
 
 /// `wide` has a transpose, but on wasm it moves one lane at a time.
 #[inline(always)]
-fn transposed([a, b, c, d]: [u32x4; 4]) -> [u32x4; 4] {
+pub fn transposed<T: Pod>(rows: [[T; 4]; 4]) -> [[T; 4]; 4] {
+    let Ok([a, b, c, d]) = bytemuck::try_cast::<_, [u32x4; 4]>(rows) else {
+        return each_lane(|column| each_lane(|row| rows[row][column]));
+    };
     let [ab_low, cd_low, ab_high, cd_high]: [u64x2; 4] =
         cast([a.interleave_low(b), c.interleave_low(d), a.interleave_high(b), c.interleave_high(d)]);
     cast([

@@ -46,7 +46,7 @@ for (const [walker, [layout, sentences, sums]] of Object.entries(WALKS)) {
     const screens = [];
     for (let step = 0; step <= last; step++) {
       await expect(page.locator('.count b').first()).toHaveText(`${step}/${last}`);
-      screens.push(await page.locator('main').innerHTML().then(async (markup) => ({ markup, said: await page.locator('.say').innerText() })));
+      screens.push({ markup: await page.locator('main').innerHTML(), said: await page.locator('.say').innerText() });
       await page.keyboard.press('ArrowRight');
     }
     for (const sentence of sentences) expect(screens.map(({ said }) => said).join('\n')).toMatch(sentence);

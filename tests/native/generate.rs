@@ -81,10 +81,10 @@ impl Sample {
         let noise = (noise ^ noise >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 16;
         let exact = matches!(op, Op::Sum | Op::Max | Op::Min) || op.recipe().fold.is_indexed();
         dtype.store(match dtype.integer_range() {
-            None if noise % self.rarity == 0 => {
+            None if noise.is_multiple_of(self.rarity) => {
                 Number::Float([f64::NAN, f64::INFINITY, -f64::INFINITY, -0.0][(noise >> 40) as usize % 4])
             }
-            Some((least, most)) if exact && noise % self.rarity == 0 => {
+            Some((least, most)) if exact && noise.is_multiple_of(self.rarity) => {
                 Number::Int([least, most][(noise >> 40) as usize % 2] as i64)
             }
             _ if op == Op::Prod => {

@@ -2,6 +2,7 @@
 
 mod across;
 mod along;
+mod interleaved;
 mod piece;
 mod ranks;
 mod watch;

@@ -47,6 +47,16 @@ impl Subject {
         rich!["(", Rich::joined(items.into_iter().map(|(axis, item)| styled(self.hue(axis), item)), ","), ")"]
     }
 
+    /// A tuple that fits a drawing: above eight items, its middle is left out.
+    pub fn short_tuple(&self, items: impl IntoIterator<Item = (usize, u64)>) -> Rich {
+        let mut items: Vec<_> = items.into_iter().map(|(axis, item)| (axis, item.to_string())).collect();
+        if items.len() > 8 {
+            items.drain(4..items.len() - 4);
+            items[3].1 = "…".into();
+        }
+        self.tuple(items)
+    }
+
     pub fn sentence(&self) -> Rich {
         let over = self.axis_list(self.axes_where(|axis| axis.reduced), ", ");
         rich![styled("b", self.op), " over ", over, format!(" of {}", self.dtype)]

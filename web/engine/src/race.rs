@@ -34,7 +34,10 @@ async fn report(stored: &Stored, request: &Request, host: &dyn Host) -> Result<R
     let contender = request.get("contender").and_then(|name| name.as_string()).unwrap_or_default();
     let (tuning, mut report) = (request.tuning()?, Report::new());
     if contender == "bandwidth" {
-        let read = async |_: &dyn Host| Ok(read_through(&stored.words, tuning.threads));
+        let read = async |_: &dyn Host| {
+            read_through(&stored.words, tuning.threads);
+            Ok(())
+        };
         describe(sample(host, budget, read).await?, &mut report);
         return Ok(report);
     }

@@ -54,7 +54,7 @@ fn draw(moment: &Moment, focus: &Focus, width: f64, short: bool) -> Svg {
     let first_drawn =
         shape.len().saturating_sub(if short || width < 420.0 { MOST_DRAWN_AXES - 2 } else { MOST_DRAWN_AXES });
     if first_drawn > 0 {
-        let at = subject.tuple((0..first_drawn).map(|axis| (axis, cursor[axis])));
+        let at = subject.short_tuple((0..first_drawn).map(|axis| (axis, cursor[axis])));
         svg.text("l i3", (0.0, 12.0), rich!["The slice at ", at]);
         svg.height = HEADER;
     }

@@ -37,7 +37,7 @@ impl Listing {
 
 pub fn panel() -> AnyView {
     let live = live();
-    let line = |(code, value, current): (Rich, String, bool)| view! { <div class:cur=current><span>{code.view()}</span><i>{value}</i></div> };
+    let line = |(code, value, current): (Rich, String, bool)| view! { <div class=if current { "cur" } else { "line" }><span>{code.view()}</span><i>{value}</i></div> };
     let title = Memo::new(move |_| {
         live.moment
             .with(|moment| if matches!(moment.scene.route, Route::Gpu(..)) { "Shader, abridged" } else { "Loop nest" })
@@ -186,7 +186,10 @@ fn vector(listing: &mut Listing, moment: &Moment, plan: &StridelabPlan) {
         matches!(moment.event(), Some(Event::Piece { .. })),
     );
     let outer = (0..scene.loops().len()).filter(|place| !tiling.lanes.contains(place) && tiling.rows != Some(*place));
-    outer.chain(tiling.rows.filter(|_| !across)).for_each(|place| moment.open_loop(listing, place, ""));
+    outer.for_each(|place| moment.open_loop(listing, place, ""));
+    if let Some(rows) = tiling.rows.filter(|_| !across) {
+        moment.open_loop(listing, rows, if plan.grid.blocks[rows] >= 4 { ", four at a time" } else { "" });
+    }
     let width: u64 = scene.loops()[tiling.lanes.clone()].iter().map(|each| each.size).product();
     let counters = Rich::joined(tiling.lanes.clone().map(|place| moment.counter(place)), "·");
     let depth = listing.depth;

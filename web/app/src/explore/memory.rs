@@ -43,7 +43,10 @@ fn formula(moment: &Moment, focus: &Focus) -> Rich {
     };
     let terms = problem.coordinates(spot.output, spot.index).into_iter().zip(problem.view.strides()).enumerate();
     let terms = terms.map(|(axis, (at, &stride))| {
-        styled(format!("b {}", subject.hue(axis)), format!("{at}·{}", format::signed(stride)))
+        styled(
+            format!("b {}", subject.hue(axis)),
+            if stride < 0 { format!("{at}·({})", format::signed(stride)) } else { format!("{at}·{stride}") },
+        )
     });
     let sum = Rich::joined([problem.view.offset().into()].into_iter().chain(terms), " + ");
     rich!["offset = ", sum, " = ", styled("mark", spot.offset)]

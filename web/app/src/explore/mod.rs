@@ -31,7 +31,7 @@ pub use scene::{CACHE_LINES, Scene};
 struct Live {
     moment: Memo<Moment>,
     focus: Memo<pointing::Focus>,
-    /// Whether the window is too low for everything at once.
+    /// Whether height is scarce, as in a low window or in large type.
     short: Signal<bool>,
 }
 
@@ -61,7 +61,8 @@ pub fn Explore() -> impl IntoView {
     let focus =
         Memo::new(move |_| moment.with(|moment| pointing::Focus::new(moment, store.pointer.get(), selected.get())));
     let short = media("(min-width: 1100px) and (max-height: 780px)");
-    provide_context(Live { moment, focus, short });
+    let cramped = Memo::new(move |_| short.get() || store.read(|state| !state.panels.is_empty()));
+    provide_context(Live { moment, focus, short: cramped.into() });
     let keys = window_event_listener(leptos::ev::keydown, move |event| on_key(store, &event));
     on_cleanup(move || keys.remove());
 

@@ -92,7 +92,7 @@ fn caption(moment: &Moment, output: u64) -> Rich {
             rich![lead, styled("m ink", scene.element(offset, 8)), " at ", scene.place(true, index)]
         }
         (_, Some(&value), _) => rich![format!("{} is ", scene.subject.op), styled("m ink", scene.result(value, 10))],
-        (_, _, Some(&state)) => rich![lead, styled("m ink", scene.brief(state, 10).0)],
+        (_, _, Some(&state)) => rich![scene.state_name(), " so far ", styled("m ink", scene.brief(state, 10).0)],
         _ if moment.visited.range((output, 0)..(output + 1, 0)).next().is_some() => "under way".into(),
         _ => "waiting".into(),
     }

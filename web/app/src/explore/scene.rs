@@ -90,7 +90,7 @@ impl Scene {
     pub fn place(&self, reduced: bool, flat: u64) -> Rich {
         let coordinates = if reduced { self.problem.coordinates(0, flat) } else { self.problem.coordinates(flat, 0) };
         self.subject
-            .tuple(self.subject.axes_where(|axis| axis.reduced == reduced).map(|axis| (axis, coordinates[axis])))
+            .short_tuple(self.subject.axes_where(|axis| axis.reduced == reduced).map(|axis| (axis, coordinates[axis])))
     }
 
     /// A running state for a small box: its main figure, and a second one where it has one.
@@ -120,6 +120,11 @@ impl Scene {
             FoldKind::LogSumExp => "max, scaled sum",
             FoldKind::ArgMax | FoldKind::ArgMin | FoldKind::LastArgMax => "value, index",
         }
+    }
+
+    /// What the main figure of `brief` is.
+    pub fn state_name(&self) -> &'static str {
+        self.state_legend().split(',').next().unwrap_or_default()
     }
 
     /// A running state in words, to follow "holds".

@@ -207,10 +207,10 @@ impl Runner {
         ]
     }
 
-    /// The milliseconds that a plain read of the loaded buffer takes.
+    /// The milliseconds that a plain read of the loaded buffer takes at best.
     pub async fn time_read(&mut self, method: &Method<'_>) -> Result<Option<f64>, Failure> {
         let request = object(self.request("bandwidth", method));
-        Ok(get(&self.call("Measuring the ceiling".into(), 0, "measure", request).await?, "medianMs").as_f64())
+        Ok(get(&self.call("Measuring the ceiling".into(), 0, "measure", request).await?, "fastestMs").as_f64())
     }
 
     pub async fn measure(

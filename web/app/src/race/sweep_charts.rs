@@ -67,8 +67,8 @@ pub fn draw(swept: Option<&Swept>, width: f64) -> Svg {
             "simd" => ("paper ring i2".into(), 3.0),
             _ => (format!("solid {}", class.split(' ').next().unwrap_or_default()), 2.5),
         };
-        points.clone().for_each(|point| svg.dot(&marker, point, if pitch < 6.0 { 2.0 } else { radius }));
-        ends.extend(points.last().map(|end| (end.1, series, marker, radius)));
+        points.for_each(|point| svg.dot(&marker, point, if pitch < 6.0 { 2.0 } else { radius }));
+        ends.extend(series.points.last().map(|end| (at(end).1, series, marker, radius)));
     }
     ends.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut floor = f64::NEG_INFINITY;

@@ -15,7 +15,7 @@ const FOLD_TOP: f64 = LANES_TOP + CELL + 40.0;
 const AFTER_TOP: f64 = FOLD_TOP + CELL + 14.0;
 
 /// The latest vector loads for one output or one vector of outputs, since its lanes were last emptied.
-fn loads<'a>(steps: &'a [Step], output: u64) -> Vec<(&'a [Spot], &'a [Running], Reading)> {
+fn loads(steps: &[Step], output: u64) -> Vec<(&[Spot], &[Running], Reading)> {
     let mut found = Vec::new();
     for step in steps.iter().rev() {
         match &step.event {

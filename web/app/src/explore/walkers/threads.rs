@@ -101,7 +101,7 @@ fn merges(svg: &mut Svg, moment: &Moment, plan: &StridelabPlan, (y, width): (f64
     let (panel_start, pitch) = (piece_now / chunks * chunks, ((width - LABELS) / shown as f64).min(110.0));
     let first = panel_start + (piece_now - panel_start) / shown * shown;
     let lower = y + CELL + 22.0;
-    row_label(svg, y, "Partials", scene.state_legend().split(',').next().unwrap_or_default());
+    row_label(svg, y, "Partials", scene.state_name());
     row_label(svg, lower, "Merged", "in order");
     for piece in first..(first + shown).min(panel_start + chunks) {
         let part = Rect::new(LABELS + pitch * (piece - first) as f64, y, pitch - 12.0, CELL);
