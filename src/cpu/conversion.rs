@@ -1,7 +1,7 @@
 //! Turns elements into lanes. The compiler vectorises a plain function well enough, except from 8 and 16 bits.
 
 use bytemuck::{Pod, cast};
-use wide::{f32x4, i32x4, u8x16, u16x8, u32x4};
+use wide::{f32x4, i32x4, u8x16, u16x8};
 
 pub trait Conversion<A: Copy, B>: Sync + Copy {
     fn one(self, x: A) -> B;
@@ -20,12 +20,12 @@ impl<A: Copy, B, G: Fn(A) -> B + Sync + Copy> Conversion<A, B> for G {
 }
 
 /// A conversion from a short type: one function for an element, and one for a vector of 32-bit lanes that hold
-/// the elements in their top bits.
+/// the elements in their top bits, or else in their bottom bits.
 #[derive(Clone, Copy)]
-struct Widening<G, H>(G, H);
+struct Widening<const TOP: bool, G, H>(G, H);
 
-impl<A: Pod, B: Pod, G: Fn(A) -> B + Sync + Copy, H: Fn(i32x4) -> i32x4 + Sync + Copy> Conversion<A, B>
-    for Widening<G, H>
+impl<const TOP: bool, A: Pod, B: Pod, G: Fn(A) -> B + Sync + Copy, H: Fn(i32x4) -> i32x4 + Sync + Copy> Conversion<A, B>
+    for Widening<TOP, G, H>
 {
     #[inline(always)]
     fn one(self, x: A) -> B {
@@ -36,19 +36,16 @@ impl<A: Pod, B: Pod, G: Fn(A) -> B + Sync + Copy, H: Fn(i32x4) -> i32x4 + Sync +
     fn run(self, from: &[A], to: &mut [B]) {
         let ((lines, rest), (wide_lines, wide_rest)) = (from.as_chunks::<16>(), to.as_chunks_mut::<16>());
         for (line, wide) in lines.iter().zip(wide_lines) {
-            let [low, high]: [u16x8; 2] = if size_of::<A>() == 1 {
-                let (zero, bytes) = (u8x16::splat(0), cast(*line));
-                cast([zero.interleave_low(bytes), zero.interleave_high(bytes)])
-            } else {
-                cast(*line)
-            };
-            let zero = u16x8::splat(0);
-            let [a, b, c, d]: [i32x4; 4] = cast([
-                zero.interleave_low(low),
-                zero.interleave_high(low),
-                zero.interleave_low(high),
-                zero.interleave_high(high),
-            ]);
+            // Interleaving with zeros doubles the width of each lane.
+            macro_rules! doubled {
+                ($vector:ident, $lanes:expr) => {{
+                    let (low, high) = if TOP { ($vector::splat(0), $lanes) } else { ($lanes, $vector::splat(0)) };
+                    [low.interleave_low(high), low.interleave_high(high)]
+                }};
+            }
+            let [low, high]: [u16x8; 2] =
+                if size_of::<A>() == 1 { cast(doubled!(u8x16, cast(*line))) } else { cast(*line) };
+            let [a, b, c, d]: [i32x4; 4] = cast([doubled!(u16x8, low), doubled!(u16x8, high)]);
             *wide = cast([self.1(a), self.1(b), self.1(c), self.1(d)]);
         }
         self.0.run(rest, wide_rest);
@@ -56,20 +53,20 @@ impl<A: Pod, B: Pod, G: Fn(A) -> B + Sync + Copy, H: Fn(i32x4) -> i32x4 + Sync +
 }
 
 pub fn signed<A: Pod + Into<i32>>() -> impl Conversion<A, i32> {
-    Widening(A::into, |top: i32x4| top >> (32 - 8 * size_of::<A>() as u32))
+    Widening::<true, _, _>(A::into, |top: i32x4| top >> (32 - 8 * size_of::<A>() as u32))
 }
 
 pub fn unsigned<A: Pod + Into<i32>>() -> impl Conversion<A, i32> {
-    Widening(A::into, |top| cast(cast::<_, u32x4>(top) >> (32 - 8 * size_of::<A>() as u32)))
+    Widening::<false, _, _>(A::into, |bottom| bottom)
 }
 
 /// Any byte but zero is true.
 pub fn boolean() -> impl Conversion<u8, i32> {
-    Widening(|byte| i32::from(byte != 0), |top: i32x4| top.simd_eq(i32x4::splat(0)) + i32x4::splat(1))
+    Widening::<true, _, _>(|byte| i32::from(byte != 0), |top: i32x4| top.simd_eq(i32x4::splat(0)) + i32x4::splat(1))
 }
 
 pub fn bf16() -> impl Conversion<u16, f32> {
-    Widening(|bits| f32::from_bits(u32::from(bits) << 16), |top| top)
+    Widening::<true, _, _>(|bits| f32::from_bits(u32::from(bits) << 16), |top| top)
 }
 
 /// `half` has no vector path on wasm, so the fields are moved into place and the exponent is mended by a product.
@@ -89,5 +86,5 @@ pub fn f16() -> impl Conversion<u16, f32> {
         let special = (moved & i32x4::splat(SPECIAL[0])).simd_eq(i32x4::splat(SPECIAL[0])) & i32x4::splat(SPECIAL[1]);
         cast::<_, i32x4>(cast::<_, f32x4>(moved) * f32x4::splat(REBIAS)) | special
     };
-    Widening(one, four)
+    Widening::<true, _, _>(one, four)
 }

@@ -7,6 +7,8 @@ use super::Loop;
 pub struct Grid {
     /// How much of each loop one piece covers.
     pub blocks: Vec<u64>,
+    /// The loops, in the order in which their blocks vary from piece to piece, fastest first.
+    order: Vec<usize>,
     pub panels: u64,
     pub chunks: u64,
 }
@@ -24,7 +26,10 @@ impl Grid {
             let side = loops.iter().zip(&blocks).filter(|(each, _)| each.reduced == reduced);
             side.map(|(each, block)| each.size.div_ceil(*block)).product()
         };
-        Self { panels: count(false), chunks: count(true), blocks }
+        // Chunks follow the input. Panels follow the output, so that one after another they write the same pages.
+        let mut order: Vec<usize> = (0..loops.len()).rev().collect();
+        order.sort_by_key(|&place| if loops[place].reduced { 0 } else { loops[place].logical.abs() });
+        Self { panels: count(false), chunks: count(true), blocks, order }
     }
 
     pub fn pieces(&self) -> u64 {
@@ -34,7 +39,7 @@ impl Grid {
     pub fn region(&self, loops: &[Loop], piece: u64) -> Region {
         let mut rest = [piece / self.chunks, piece % self.chunks];
         let mut region = Region { starts: vec![0; loops.len()], sizes: self.blocks.clone() };
-        for (place, each) in loops.iter().enumerate().rev() {
+        for (place, each) in self.order.iter().map(|&place| (place, &loops[place])) {
             let (rest, block) = (&mut rest[usize::from(each.reduced)], self.blocks[place]);
             let cuts = each.size.div_ceil(block);
             region.starts[place] = *rest % cuts * block;

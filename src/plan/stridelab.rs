@@ -83,7 +83,7 @@ fn blocks(loops: &[Loop], tiling: &Tiling, tuning: &Tuning) -> Vec<u64> {
     }
     // Where the output's fastest loop is not the input's, a panel still takes enough of it to write whole lines.
     if let Some(place) = loops.iter().position(|each| !each.reduced && each.logical.abs() == 1) {
-        blocks[place] = blocks[place].max(loops[place].size.clamp(1, LINE.min(tuning.panel / LINE).max(1)));
+        blocks[place] = blocks[place].max(loops[place].size.clamp(1, (2 * LINE).min(tuning.panel / LINE).max(1)));
     }
     for (place, each) in loops.iter().enumerate().rev() {
         let others = |reduced: bool| -> u64 {

@@ -66,9 +66,10 @@ impl Tiling {
             if reduced { tuning.tile / spread.max(if short_type { 4 } else { 1 }) } else { tuning.strip / spread };
         let (lanes, step) =
             cut(loops, run, budget.max(tuning.tile.min(8 * LANES) / spread).max(LANES), indexed && reduced);
-        let strips = loops[lanes.start].size / step;
-        let rows = if reduced { rows_along(loops, &lanes, strips) } else { rows_across(loops, tuning) };
-        Self { direction, lanes, step, lane_stride, rows, streamed: lane_stride == 1 && !short_type }
+        let streamed = lane_stride == 1 && !short_type;
+        let own_rows = loops[lanes.start].size / step >= if streamed { 8 } else { 2 };
+        let rows = if reduced { rows_along(loops, &lanes, own_rows) } else { rows_across(loops, tuning) };
+        Self { direction, lanes, step, lane_stride, rows, streamed }
     }
 
     /// The rows that the `Across` kernel takes in one sweep of this many lanes.
@@ -108,8 +109,8 @@ fn cut(loops: &[Loop], run: &Range<usize>, budget: u64, ranked: bool) -> (Range<
 }
 
 /// The next loop in memory, unless the run has enough strips to be its own rows.
-fn rows_along(loops: &[Loop], lanes: &Range<usize>, strips: u64) -> Option<usize> {
-    if lanes.end < loops.len() { Some(loops.len() - 1) } else { lanes.start.checked_sub(1).filter(|_| strips < 8) }
+fn rows_along(loops: &[Loop], lanes: &Range<usize>, own_rows: bool) -> Option<usize> {
+    if lanes.end < loops.len() { Some(loops.len() - 1) } else { lanes.start.checked_sub(1).filter(|_| !own_rows) }
 }
 
 /// The innermost reduced loop that is long enough to repay a spill of the lanes, or else the longest.

@@ -48,7 +48,8 @@ fn any_field(
     Effect::new(move || {
         let text = get.run(());
         // What is being typed stays as typed.
-        if let Some(input) = input.get().filter(|_| !std::mem::take(&mut *typing.write_value())) {
+        let typed = std::mem::take(&mut *typing.write_value());
+        if let Some(input) = input.get().filter(|input| !typed && input.value() != text) {
             input.set_value(&text);
         }
     });
@@ -119,7 +120,7 @@ fn any_field(
 #[derive(Clone)]
 pub struct Choices {
     labels: Vec<String>,
-    chosen: Signal<Option<usize>>,
+    chosen: Memo<Option<usize>>,
     choose: Callback<usize>,
 }
 
@@ -133,7 +134,7 @@ impl Choices {
             options.into_iter().map(|(value, label)| (value, label.to_string())).unzip();
         let listed = values.clone();
         let chosen =
-            Signal::derive(move || Some(get()).and_then(|current| listed.iter().position(|value| *value == current)));
+            Memo::new(move |_| Some(get()).and_then(|current| listed.iter().position(|value| *value == current)));
         Self { labels, chosen, choose: Callback::new(move |place: usize| set(values[place])) }
     }
 

@@ -1,7 +1,7 @@
 use leptos::html::Div;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
-use web_sys::ResizeObserver;
+use web_sys::{Element, ResizeObserver};
 
 use super::Svg;
 
@@ -24,9 +24,32 @@ pub fn Drawing(label: &'static str, #[prop(into)] draw: Callback<f64, Svg>) -> i
             observer.observe(&element);
         }
     });
-    let markup = move || match f64::from(width.get()) {
-        0.0 => String::new(),
-        width => draw.run(width).finish(width, label),
-    };
-    view! { <div class="drawing" node_ref=frame inner_html=markup></div> }
+    let canvas = NodeRef::<leptos::svg::Svg>::new();
+    Effect::new(move |shown: Option<Vec<String>>| {
+        let (Some(canvas), width @ 1..) = (canvas.get(), width.get()) else { return shown.unwrap_or_default() };
+        let svg = draw.run(width.into());
+        _ = canvas.set_attribute("width", &width.to_string());
+        _ = canvas.set_attribute("height", &(svg.height.round() as i32).to_string());
+        patch(&canvas, &shown.unwrap_or_default(), &svg.shapes);
+        svg.shapes
+    });
+    view! { <div class="drawing" node_ref=frame><svg node_ref=canvas role="img" aria-label=label width="0" height="0"></svg></div> }
+}
+
+/// Replaces only the shapes that differ, since laying out SVG text is what a repaint mostly costs.
+fn patch(canvas: &Element, old: &[String], new: &[String]) {
+    let changed: Vec<usize> = (0..old.len().min(new.len())).filter(|&place| old[place] != new[place]).collect();
+    if 2 * changed.len() > new.len() {
+        return canvas.set_inner_html(&new.concat());
+    }
+    let children = canvas.children();
+    for place in changed {
+        children.item(place as u32).inspect(|child| child.set_outer_html(&new[place]));
+    }
+    for _ in new.len()..old.len() {
+        canvas.last_element_child().inspect(|child| child.remove());
+    }
+    if new.len() > old.len() {
+        _ = canvas.insert_adjacent_html("beforeend", &new[old.len()..].concat());
+    }
 }

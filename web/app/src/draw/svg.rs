@@ -33,10 +33,10 @@ impl Rect {
     }
 }
 
-/// A drawing under construction. One string is far cheaper to swap in than thousands of nodes are to diff.
+/// A drawing under construction, as the markup of each shape or group.
 #[derive(Default)]
 pub struct Svg {
-    body: String,
+    pub(super) shapes: Vec<String>,
     pub height: f64,
 }
 
@@ -62,26 +62,25 @@ impl Svg {
     pub fn rect(&mut self, class: &str, at: Rect, radius: f64) {
         let (x, y, class) = (px(at.x), px(at.y), Escaped(class));
         let (width, height, radius) = (px(at.right()) - x, px(at.bottom()) - y, px(radius));
-        _ = write!(
-            self.body,
+        self.shapes.push(format!(
             r#"<rect class="{class}" x="{x}" y="{y}" width="{width}" height="{height}" rx="{radius}"/>"#
-        );
+        ));
     }
 
     pub fn dot(&mut self, class: &str, (x, y): (f64, f64), radius: f64) {
-        _ = write!(self.body, r#"<circle class="{}" cx="{}" cy="{}" r="{radius}"/>"#, Escaped(class), px(x), px(y));
+        self.shapes.push(format!(r#"<circle class="{}" cx="{}" cy="{}" r="{radius}"/>"#, Escaped(class), px(x), px(y)));
     }
 
     /// Centred on `x`, unless the class holds `l` or `r`.
     pub fn text(&mut self, class: &str, (x, y): (f64, f64), text: impl Into<Rich>) {
-        _ = write!(self.body, r#"<text class="{}" x="{}" y="{}">"#, Escaped(class), px(x), px(y));
+        let mut markup = format!(r#"<text class="{}" x="{}" y="{}">"#, Escaped(class), px(x), px(y));
         for span in text.into().0 {
             _ = match span.class.as_str() {
-                "" => write!(self.body, "{}", Escaped(&span.text)),
-                class => write!(self.body, r#"<tspan class="{}">{}</tspan>"#, Escaped(class), Escaped(&span.text)),
+                "" => write!(markup, "{}", Escaped(&span.text)),
+                class => write!(markup, r#"<tspan class="{}">{}</tspan>"#, Escaped(class), Escaped(&span.text)),
             };
         }
-        self.body += "</text>";
+        self.shapes.push(markup + "</text>");
     }
 
     pub fn upright_text(&mut self, class: &str, (x, y): (f64, f64), text: impl Into<Rich>) {
@@ -91,7 +90,7 @@ impl Svg {
     }
 
     fn path(&mut self, class: &str, commands: std::fmt::Arguments<'_>) {
-        _ = write!(self.body, r#"<path class="{}" d="{commands}"/>"#, Escaped(class));
+        self.shapes.push(format!(r#"<path class="{}" d="{commands}"/>"#, Escaped(class)));
     }
 
     pub fn line(&mut self, class: &str, points: impl IntoIterator<Item = (f64, f64)>) {
@@ -125,13 +124,9 @@ impl Svg {
     }
 
     pub fn group(&mut self, attribute: &'static str, value: &str, contents: impl FnOnce(&mut Self)) {
-        _ = write!(self.body, r#"<g {attribute}="{}">"#, Escaped(value));
+        let first = self.shapes.len();
         contents(self);
-        self.body += "</g>";
-    }
-
-    pub fn finish(self, width: f64, label: &str) -> String {
-        let (width, height, label) = (px(width), px(self.height), Escaped(label));
-        format!(r#"<svg width="{width}" height="{height}" role="img" aria-label="{label}">{}</svg>"#, self.body)
+        let inside = self.shapes.split_off(first).concat();
+        self.shapes.push(format!(r#"<g {attribute}="{}">{inside}</g>"#, Escaped(value)));
     }
 }
