@@ -17,7 +17,6 @@ pub fn compare(values: &Values, reference: &Values) -> Agreement {
     };
     let error = |(got, wanted): (Number, Number)| match (got, wanted) {
         _ if got == wanted => 0.0,
-        (Number::Float(got), Number::Float(wanted)) if got.is_nan() && wanted.is_nan() => 0.0,
         (Number::Float(got), Number::Float(wanted)) if wanted.is_finite() && got.is_finite() => {
             (got - wanted).abs() / wanted.abs().max(1.0)
         }

@@ -5,7 +5,7 @@ use crate::error::{ErrorCode, Result};
 use crate::names::quoted;
 
 /// An element or a result, whatever its type.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Number {
     Float(f64),
     Int(i64),
@@ -41,6 +41,18 @@ impl Number {
             Self::Float(value) => value as i64,
             Self::Int(value) => value,
             Self::Unsigned(value) => value as i64,
+        }
+    }
+}
+
+/// NaN equals NaN here, so that whatever holds one still equals itself.
+impl PartialEq for Number {
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Self::Float(a), Self::Float(b)) => a == b || (a.is_nan() && b.is_nan()),
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::Unsigned(a), Self::Unsigned(b)) => a == b,
+            _ => false,
         }
     }
 }

@@ -55,7 +55,6 @@ fn same_state(twin: Running, shader: Running) -> bool {
         (Running::Winner { index: a, .. }, Running::Winner { index: b, .. }) => a == b.abs(),
         (Running::Sum(Number::Float(a)), Running::Sum(Number::Float(b))) => close(a, b),
         (Running::Product(a), Running::Product(b)) => close(a.to_f64(), b.to_f64()),
-        (Running::Extreme(a), Running::Extreme(b)) => a == b || (a.to_f64().is_nan() && b.to_f64().is_nan()),
         (Running::LogSumExp { max, sum }, Running::LogSumExp { max: other, sum: total }) => {
             close(max + sum.ln(), other + total.ln())
         }

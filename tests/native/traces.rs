@@ -39,8 +39,7 @@ proptest! {
             prop_assert_eq!(written.len(), result.numbers().len());
             for ((output, traced), (at, real)) in written.into_iter().zip((0..).zip(result.numbers())) {
                 let close = walker == Walker::WebGpu && (traced.to_f64() - real.to_f64()).abs() < 1e-5 * real.to_f64().abs();
-                let same = traced == real || (traced.to_f64().is_nan() && real.to_f64().is_nan());
-                prop_assert!(output == at && (same || close), "{walker} wrote {traced} to {output}, not {real}");
+                prop_assert!(output == at && (traced == real || close), "{walker} wrote {traced} to {output}, not {real}");
             }
         }
     }
@@ -88,4 +87,26 @@ fn threads_work_side_by_side_and_merge_in_order() {
         _ => None,
     });
     assert!(totals.eq((1..=6).map(|pieces| Running::Sum(Number::Float(f64::from(pieces * 16))))));
+}
+
+#[test]
+fn each_switch_changes_the_walk_of_the_backends_that_it_names() {
+    use stridelab::internals::Switch::*;
+    let view = View::contiguous(&[3, 4, 8]).unwrap();
+    let problem = Problem::new(view, Axes::from_iter([0, 1]), Op::Sum, DType::F16, Params::default()).unwrap();
+    let walk = |walker, off| {
+        let tuning = Tuning { off, ..Tuning::for_walking(96, 1) };
+        Trace::record(&problem, walker, &tuning, &|_| Number::Float(1025.0), usize::MAX)
+    };
+    let effects = [
+        (Walker::Odometer, vec![Squash, PlainRun, Block4, BlockedSum]),
+        (Walker::Simd, vec![Squash, Reorder, BlockedSum]),
+        (Walker::Naive, vec![BlockedSum]),
+        (Walker::WebGpu, vec![Reorder]),
+    ];
+    for (walker, switches) in effects {
+        for switch in switches {
+            assert!(walk(walker, vec![switch]) != walk(walker, Vec::new()), "{switch} does nothing to {walker}");
+        }
+    }
 }

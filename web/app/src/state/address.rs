@@ -255,7 +255,7 @@ mod tests {
             &show=code&panels=array,memory&embed=1&hide_results=1&race_size=1024&race_off=squash,block4&sweep=axes\
             &speed=0.5&step=12";
         assert_eq!(State::from_address(full).unwrap().to_address(), full);
-        for (_, address) in EXAMPLES {
+        for (_, address) in EXAMPLES.into_iter().chain([("", "cells=1:nan,2:-inf")]) {
             let state = State::from_address(address).unwrap();
             assert_eq!(State::from_address(&state.to_address()).unwrap(), state);
         }
