@@ -12,43 +12,38 @@ missing() {
   exit 1
 }
 
-install_with_rustup() {
-  has rustup && RUSTUP_MAX_RETRIES=0 rustup toolchain install $RUST_VERSION --no-self-update --profile minimal \
-    --target wasm32-unknown-unknown --component rust-src,clippy,rustfmt
-}
-
+# conda-forge goes first because it has Trunk and wasm-opt ready built, which saves ten minutes.
 install_with_conda() {
   local conda
   for conda in micromamba mamba conda; do
     has $conda || continue
-    $conda create --yes --prefix "$PREFIX" --override-channels --channel conda-forge \
-      {rust,rust-std-wasm32-unknown-unknown,rust-src}=$RUST_VERSION trunk=$TRUNK_VERSION binaryen
-    return
+    $conda create --yes --quiet --prefix "$PREFIX" --override-channels --channel conda-forge \
+      {rust,rust-std-wasm32-unknown-unknown,rust-src}=$RUST_VERSION trunk=$TRUNK_VERSION binaryen && return
   done
-  missing "Rust $RUST_VERSION with the wasm target could not be installed. Install rustup or micromamba, then run this again."
+  return 1
+}
+
+install_with_rustup() {
+  has rustup && rustup toolchain install $RUST_VERSION --no-self-update --profile minimal \
+    --target wasm32-unknown-unknown --component rust-src,clippy,rustfmt && install_crate trunk $TRUNK_VERSION --locked
+}
+
+install_crate() {
+  cargo install "$1" --version "$2" "${@:3}" --root "$PREFIX" --debug --force --target-dir "$CACHE/target/tools" &&
+    rm -rf "$CACHE/target/tools"
 }
 
 need_toolchain() {
   has cc || missing "Rust needs a C linker. Install build-essential (Debian, Ubuntu), gcc (Fedora) or Xcode's command line tools."
-  export PATH="$PREFIX/bin:$PATH"
-  if [[ ! -x $PREFIX/bin/rustc ]]; then
-    if [[ -e $CACHE/rustup-$RUST_VERSION ]] || install_with_rustup; then
-      mkdir -p "$CACHE" && touch "$CACHE/rustup-$RUST_VERSION"
-      export RUSTUP_TOOLCHAIN=$RUST_VERSION
-    else
-      install_with_conda
-    fi
-  fi
-  [[ -x $PREFIX/bin/trunk ]] || cargo install trunk --version $TRUNK_VERSION --locked --root "$PREFIX"
-  # Trunk fetches wasm-opt itself, unless it came with the toolchain.
-  [[ -x $PREFIX/bin/wasm-opt ]] && export TRUNK_OFFLINE=true
+  export PATH="$PREFIX/bin:$PATH" RUSTUP_TOOLCHAIN=$RUST_VERSION
+  [[ -x $PREFIX/bin/trunk ]] || install_with_conda || install_with_rustup ||
+    missing "Rust $RUST_VERSION with the wasm target could not be installed. Install micromamba or rustup, then run this again."
+  # Trunk fetches wasm-opt itself, unless it is already here.
+  if has wasm-opt; then export TRUNK_OFFLINE=true; fi
 
   local bindgen
   bindgen=$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | sed -n 's/^version = "\(.*\)"/\1/p')
-  if [[ $(wasm-bindgen --version 2>/dev/null) != "wasm-bindgen $bindgen" ]]; then
-    cargo install wasm-bindgen-cli --version "$bindgen" --root "$PREFIX" --debug --force --target-dir "$CACHE/target/tools"
-    rm -rf "$CACHE/target/tools"
-  fi
+  [[ $(wasm-bindgen --version 2>/dev/null) == "wasm-bindgen $bindgen" ]] || install_crate wasm-bindgen-cli "$bindgen"
   # Trunk's offline mode passes on to cargo, so the crates must be here first.
   cargo fetch --locked
 }
