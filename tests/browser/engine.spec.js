@@ -156,7 +156,16 @@ test('a plan needs no buffer, whatever its size', async ({ page, start }) => {
 
 for (const backend of BACKENDS) {
   test(`cancelling two billion elements on ${backend} stops the work and keeps the buffers`, async ({ page, start }) => {
-    await start();
+    const worker = await start();
+    // A running reduction shows itself by its pauses, each of which posts to a port.
+    await worker.evaluate(() => {
+      const { postMessage } = MessagePort.prototype;
+      globalThis.pauses = 0;
+      MessagePort.prototype.postMessage = function (message) {
+        globalThis.pauses++;
+        postMessage.call(this, message);
+      };
+    });
     const outcome = await page.evaluate(async (backend) => {
       const buffer = await engine.upload(new Float32Array([1, 2, 3]));
       const abort = new AbortController();
@@ -170,7 +179,10 @@ for (const backend of BACKENDS) {
       return { refusal, answered, waited: performance.now() - began, again: await sum(backend) };
     }, backend);
     expect(outcome).toMatchObject({ refusal: 'cancelled: the run was cancelled', answered: 6, again: 6 });
-    // The promise is the bound itself. A software adapter's shaders take the cores, so it cannot be held to it.
+    const pauses = await worker.evaluate(() => globalThis.pauses);
+    await page.waitForTimeout(300);
+    expect(await worker.evaluate(() => globalThis.pauses)).toBeLessThanOrEqual(pauses + 1);
+    // The time is part of the contract. A software adapter's shaders take every core, so it cannot be held to it.
     if (backend !== 'webgpu') expect(outcome.waited).toBeLessThan(200);
   });
 }
