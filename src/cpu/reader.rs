@@ -7,11 +7,6 @@ use bytemuck::Pod;
 use super::conversion::Conversion;
 use super::gather::gather;
 
-/// The scratch for a tile, whose elements may be gathered, converted and mapped, each time into a part of their own.
-pub fn scratch_words(lanes: usize, rows: usize) -> usize {
-    3 * (lanes + PADDING) * rows
-}
-
 const PADDING: usize = 16;
 
 /// Rows a large power of two apart would all compete for the same few places in the cache.
@@ -60,6 +55,13 @@ pub trait Reader<T>: Sync {
     fn get(&self, at: i64) -> T;
 
     fn load<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> Tile<'a, T>;
+
+    /// The most scratch that loading this window, or any part of it, takes.
+    fn scratch_words(&self, window: &Window) -> usize;
+}
+
+fn room_for<T>(window: &Window) -> usize {
+    ((window.lanes + PADDING) * window.rows * size_of::<T>()).div_ceil(size_of::<u64>())
 }
 
 /// Takes room for a dense tile from the front of the scratch.
@@ -83,6 +85,10 @@ impl<T: Pod + Sync> Reader<T> for &[T] {
         gather(self, window, tile, pitch(window.lanes));
         Tile::dense(tile, window.lanes)
     }
+
+    fn scratch_words(&self, window: &Window) -> usize {
+        if window.lane_stride == 1 { 0 } else { room_for::<T>(window) }
+    }
 }
 
 /// A buffer that exists only as a function of the offset, so that a layout of any size can be walked.
@@ -101,6 +107,10 @@ impl<T: Pod, G: Fn(i64) -> T + Sync> Reader<T> for Computed<G> {
                 .for_each(|(lane, item)| *item = self.0(window.part(row, 1).at + lane * window.lane_stride));
         }
         Tile::dense(tile, window.lanes)
+    }
+
+    fn scratch_words(&self, window: &Window) -> usize {
+        room_for::<T>(window)
     }
 }
 
@@ -138,6 +148,10 @@ impl<A: Pod, B: Pod, R: Reader<A>, G: Conversion<A, B>> Reader<B> for Mapped<R, 
         }
         Tile::dense(tile, window.lanes)
     }
+
+    fn scratch_words(&self, window: &Window) -> usize {
+        room_for::<B>(window) + self.inner.scratch_words(window)
+    }
 }
 
 impl<T> Reader<T> for Box<dyn Reader<T> + '_> {
@@ -147,5 +161,9 @@ impl<T> Reader<T> for Box<dyn Reader<T> + '_> {
 
     fn load<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> Tile<'a, T> {
         (**self).load(window, scratch)
+    }
+
+    fn scratch_words(&self, window: &Window) -> usize {
+        (**self).scratch_words(window)
     }
 }

@@ -10,7 +10,7 @@ use super::watch::Watch;
 use crate::cpu::folds::{Fold, Rows};
 use crate::cpu::lanes::LANES;
 use crate::cpu::output::Panel;
-use crate::cpu::reader::{Reader, Window, scratch_words};
+use crate::cpu::reader::{Reader, Window};
 use crate::layout::Order;
 use crate::plan::{Direction, Region, StridelabPlan, Tuning};
 use crate::problem::Problem;
@@ -109,7 +109,10 @@ impl<F: RunFold, P: Probe> Kernel<'_, F, P> {
         let mut tiles = Tiles::new(self.problem, plan, region, &panel);
         let ((lanes, rows), tiling) = (tiles.usual, &plan.tiling);
         cells.resize(cells.len().max(panel.cells), fold.empty());
-        let mut reserve = |rows| scratch.resize(scratch.len().max(scratch_words(lanes, rows)), 0);
+        let mut reserve = |rows| {
+            let largest = Window { at: 0, lanes, lane_stride: tiling.lane_stride, rows, row_stride: 0 };
+            scratch.resize(scratch.len().max(self.reader.scratch_words(&largest)), 0);
+        };
         if tiling.direction.value == Direction::Across {
             let sweep = tiling.sweep(lanes as u64, self.tuning).min(rows as u64) as usize;
             reserve(if tiles.row_strides[OFFSET] == 1 { rows.min(interleaved::WIDEST).max(sweep) } else { sweep });
