@@ -28,8 +28,12 @@ pub fn Drawing(label: &'static str, #[prop(into)] draw: Callback<f64, Svg>) -> i
     Effect::new(move |shown: Option<Vec<String>>| {
         let (Some(canvas), width @ 1..) = (canvas.get(), width.get()) else { return shown.unwrap_or_default() };
         let svg = draw.run(width.into());
-        _ = canvas.set_attribute("width", &width.to_string());
-        _ = canvas.set_attribute("height", &(svg.height.round() as i32).to_string());
+        for (name, pixels) in [("width", width), ("height", svg.height.round() as i32)] {
+            // Setting even the same size makes the browser lay out every shape again.
+            if canvas.get_attribute(name) != Some(pixels.to_string()) {
+                _ = canvas.set_attribute(name, &pixels.to_string());
+            }
+        }
         patch(&canvas, &shown.unwrap_or_default(), &svg.shapes);
         svg.shapes
     });
