@@ -113,6 +113,8 @@ fn cursors(svg: &mut Svg, moment: &Moment, plan: &Libnd4jPlan, width: f64) {
             boxes.extend(parts.iter().enumerate().map(|(place, &part)| (part, place.to_string(), false)));
             boxes.push((results[0], "merged".into(), true));
         }
+        // One thread has no shares to compare.
+        _ if plan.threads.value == 1 => boxes.push((Running::Empty, "nothing read yet".into(), false)),
         _ => {
             let thread = moment.step().map_or(0, |step| step.thread);
             let pitch = width / plan.threads.value as f64;
