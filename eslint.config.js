@@ -7,4 +7,5 @@ export default [
   { languageOptions: { globals: globals.browser }, rules: { eqeqeq: 'error', 'prefer-const': 'error', 'no-var': 'error' } },
   { files: ['*.js', 'tools/**', 'bench/*.js', 'tests/**'], languageOptions: { globals: globals.node } },
   { files: ['web/engine/js/worker.js'], languageOptions: { globals: globals.worker } },
+  { files: ['web/service-worker/*.js'], languageOptions: { globals: globals.serviceworker } },
 ];

@@ -1,33 +1,16 @@
 //! Runs the race's workloads on the shaders through native wgpu, checks each result against the CPU, and times them
 //! by timestamp queries beside a plain read of the same buffer.
 
+mod workloads;
+
 use pollster::block_on;
-use serde_json::Value;
-use stridelab::internals::{
-    Axes, GpuOptions, Order, Params, Problem, Result, Tuning, Uninterrupted, compare, dense_strides, finish_now,
-    run_on_cpu,
-};
-use stridelab::{Backend, DType, Gpu, View};
+use stridelab::internals::{GpuOptions, Result, Tuning, Uninterrupted, compare, finish_now, run_on_cpu};
+use stridelab::{Backend, Gpu};
 
 const RUNS: usize = 15;
 
-fn numbers(list: &Value) -> Option<Vec<u64>> {
-    list.as_array()?.iter().map(Value::as_u64).collect()
-}
-
-/// A workload's view is `base[..., ::step].transpose(perm)`.
-fn view_of(workload: &Value, base: &[u64]) -> Result<View> {
-    let (mut shape, mut strides, last) = (base.to_vec(), dense_strides(base, Order::C)?, base.len() - 1);
-    let step = workload["step"].as_u64().unwrap_or(1);
-    (shape[last], strides[last]) = (shape[last].div_ceil(step), step as i64);
-    let order = numbers(&workload["perm"]).unwrap_or_else(|| (0..base.len() as u64).collect());
-    let (shape, strides): (Vec<_>, Vec<_>) =
-        order.iter().map(|&axis| (shape[axis as usize], strides[axis as usize])).unzip();
-    View::new(&shape, &strides, 0)
-}
-
-fn data_of(workload: &Value, length: u64) -> Vec<f32> {
-    let (rising, mut state) = (workload["fill"] == "rising", 2_463_534_242u32);
+fn data_of(rising: bool, length: u64) -> Vec<f32> {
+    let mut state = 2_463_534_242u32;
     let element = |at| {
         state ^= state << 13;
         state ^= state >> 17;
@@ -54,15 +37,11 @@ fn main() -> Result<()> {
         " --- |".repeat(6)
     );
     let tuning = Tuning::default();
-    for line in include_str!("workloads.jsonl").lines() {
-        let workload: Value = serde_json::from_str(line).expect("a workload is JSON");
-        let base = numbers(&workload["base"]).expect("a workload has a base");
-        let (view, data) = (view_of(&workload, &base)?, data_of(&workload, base.iter().product()));
-        let axes: Axes = numbers(&workload["axes"]).into_iter().flatten().map(|axis| axis as usize).collect();
+    for workload in workloads::all()? {
+        let data = data_of(workload.rising, workload.problems[0].view.buffer_length().next_multiple_of(4));
         let buffer = block_on(gpu.upload(&data))?;
-        for op in workload["ops"].as_array().into_iter().flatten().filter_map(Value::as_str) {
-            let name = format!("{} {op}", workload["name"].as_str().unwrap_or_default());
-            let problem = Problem::new(view.clone(), axes, op.parse()?, DType::F32, Params::default())?;
+        for problem in workload.problems {
+            let name = format!("{} {}", workload.name, problem.op);
             let run = || block_on(gpu.run(&buffer, &problem, &tuning, &Uninterrupted));
             let reference = finish_now(run_on_cpu(&problem, (&data).into(), Backend::Naive, &tuning, &Uninterrupted))?;
             assert!(compare(&run()?.0, &reference).agrees, "{name} is wrong");

@@ -14,8 +14,7 @@ pub struct Data<'a> {
 
 impl<'a> Data<'a> {
     /// The first `length` elements of `words`, which give the alignment that every type needs.
-    #[doc(hidden)]
-    pub fn from_words(dtype: DType, words: &'a [u64], length: usize) -> Self {
+    pub(crate) fn from_words(dtype: DType, words: &'a [u64], length: usize) -> Self {
         Self { dtype, bytes: &bytemuck::cast_slice(words)[..length * dtype.size()] }
     }
 

@@ -22,6 +22,10 @@ pub enum ErrorCode {
     Cancelled,
     /// The GPU device went away; the next call gets a new one.
     DeviceLost,
+    /// A paste or a view expression cannot be read.
+    ParseError,
+    /// A file is damaged, or of another kind.
+    BadFile,
 }
 
 impl ErrorCode {
@@ -37,6 +41,8 @@ impl ErrorCode {
             Self::Unsupported => "unsupported",
             Self::Cancelled => "cancelled",
             Self::DeviceLost => "device_lost",
+            Self::ParseError => "parse_error",
+            Self::BadFile => "bad_file",
         }
     }
 

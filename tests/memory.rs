@@ -1,12 +1,21 @@
-//! No CPU backend copies its input.
+//! No CPU backend copies its input, and no file is taken at its word.
+
+use std::io::Cursor;
 
 use peak_alloc::PeakAlloc;
-use stridelab::{Backend, Data, Op, Reduction, View};
+use stridelab::internals::npy_header;
+use stridelab::{ArrayFile, Backend, DType, Data, ErrorCode, Op, Reduction, View};
 
 #[global_allocator]
 static ALLOCATOR: PeakAlloc = PeakAlloc;
 
+/// One test, because two would count each other's allocations.
 #[test]
+fn nothing_takes_more_memory_than_it_needs() {
+    extra_memory_is_the_result_and_a_few_tiles();
+    a_lying_header_is_refused_before_a_large_allocation();
+}
+
 fn extra_memory_is_the_result_and_a_few_tiles() {
     const SIDE: u64 = 2048;
     const ALLOWANCE: usize = 1 << 20;
@@ -30,5 +39,18 @@ fn extra_memory_is_the_result_and_a_few_tiles() {
                 assert!(extra < ALLOWANCE, "{backend} took {extra} more bytes for {op} over {axes:?} of {view:?}");
             }
         }
+    }
+}
+
+fn a_lying_header_is_refused_before_a_large_allocation() {
+    let claim = |shape: &[u64]| [npy_header(shape, DType::F64).unwrap(), vec![0; 64]].concat();
+    let long_header = |start: &[u8]| [start, &[b'{'; 64]].concat();
+    for file in
+        [claim(&[1 << 26]), long_header(b"\x93NUMPY\x02\x00\x00\x00\x00\x7f"), long_header(b"\x00\x00\xf0\x00\0\0\0\0")]
+    {
+        ALLOCATOR.reset_peak_usage();
+        let before = ALLOCATOR.current_usage();
+        assert_eq!(ArrayFile::open(Cursor::new(file)).err().map(|error| error.code()), Some(ErrorCode::BadFile));
+        assert!(ALLOCATOR.peak_usage() - before < 1 << 16);
     }
 }

@@ -16,7 +16,7 @@ const _: () = assert!(cfg!(all(target_feature = "simd128", target_feature = "ato
 
 fn check_all(backend: Backend) {
     for case in cases::reductions() {
-        case.check(backend.name(), case.reduction.clone().and_then(|it| it.run(case.buffer.data(), backend)));
+        case.check(backend.name(), case.reduction.clone().and_then(|it| it.run(&case.buffer, backend)));
     }
 }
 
@@ -43,11 +43,11 @@ async fn threads() {
 async fn webgpu() {
     let gpu = Gpu::open().await.unwrap();
     for case in cases::reductions() {
-        match (gpu.upload(case.buffer.data()).await, &case.reduction) {
+        match (gpu.upload(&case.buffer).await, &case.reduction) {
             (Ok(buffer), Ok(reduction)) => case.check("webgpu", gpu.reduce(&buffer, reduction).await),
             (Ok(_), Err(error)) => case.check("webgpu", Err(error.clone())),
             (Err(error), _) => {
-                let supported = matches!(case.buffer.dtype, DType::F16 | DType::BF16 | DType::F32);
+                let supported = matches!(case.buffer.dtype(), DType::F16 | DType::BF16 | DType::F32);
                 assert!(error.code() == ErrorCode::Unsupported && !supported, "{error}");
             }
         }

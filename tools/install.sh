@@ -53,14 +53,32 @@ need_node() {
   [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund
 }
 
+install_debian_packages() {
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo --non-interactive)
+  has apt-get && ${as_root[@]+"${as_root[@]}"} sh -c "apt-get update && apt-get install --yes $*" ||
+    missing "The tests need $* (Debian's names). Install them, then run this again."
+}
+
 # Mesa's software Vulkan driver lets the native tests run the shaders on a machine with no GPU.
 need_test_browser() {
-  local packages=() as_root=()
+  local packages=()
   has chromium || packages+=(chromium)
   has chromedriver || packages+=(chromium-driver)
   [[ $(uname) != Linux ]] || compgen -G '/usr/share/vulkan/icd.d/*.json' >/dev/null || packages+=(mesa-vulkan-drivers)
-  ((${#packages[@]})) || return 0
-  ((EUID == 0)) || as_root=(sudo --non-interactive)
-  has apt-get && ${as_root[@]+"${as_root[@]}"} sh -c "apt-get update && apt-get install --yes ${packages[*]}" ||
-    missing "The tests need ${packages[*]} (Debian's names). Install them, then run this again."
+  ((${#packages[@]} == 0)) || install_debian_packages "${packages[@]}"
+}
+
+need_firefox() {
+  has firefox-esr || [[ -n ${FIREFOX-} ]] || install_debian_packages firefox-esr
+}
+
+# The tests run the NumPy code that the page exports.
+need_numpy() {
+  export PATH="$CACHE/python/bin:$PATH"
+  python3 -c 'import numpy' 2>/dev/null && return
+  python3 -c 'import ensurepip' 2>/dev/null || install_debian_packages python3-venv
+  python3 -m venv "$CACHE/python"
+  hash -r
+  python3 -m pip install --quiet 'numpy>=2'
 }

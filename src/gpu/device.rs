@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use futures_channel::oneshot;
 
 use super::GpuOptions;
-use super::shader::Variant;
 use crate::error::{Error, ErrorCode, Result};
+use crate::shader::Variant;
 
 pub struct Device {
     pub device: wgpu::Device,

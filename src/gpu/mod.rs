@@ -2,12 +2,9 @@
 
 mod device;
 mod passes;
-mod shader;
 mod states;
 
 use std::sync::Arc;
-
-pub use shader::shader_variants;
 
 use crate::cpu::output::{Output, Panel};
 use crate::data::{Data, Values};
@@ -17,10 +14,10 @@ use crate::pace::{Host, Uninterrupted};
 use crate::plan::{Dispatch, GpuLimits, GpuPlan, Pass, Region, Tuning};
 use crate::problem::{MAX_BYTES, Problem, check_bytes};
 use crate::reduction::{Reduced, Reduction};
+use crate::shader::{self, GpuFold, Variant};
 use crate::walk::Running;
 use device::{Device, Owned};
 use passes::{Launch, Params};
-use shader::{GpuFold, Variant};
 
 /// Chunks are padded to whole vectors of four words.
 const QUAD_BYTES: usize = 16;

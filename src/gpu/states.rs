@@ -1,9 +1,9 @@
 //! Takes the states that the shaders leave, merges a panel's pieces with the CPU's folds, and writes the results.
 
-use super::shader::GpuFold;
 use crate::cpu::folds::{ArgExtreme, Extreme, Fold, LogSumExp, Moments, Product, Scaled, Spread, Sum, Winner};
 use crate::cpu::output::{Output, Panel};
 use crate::ops::Recipe;
+use crate::shader::GpuFold;
 use crate::walk::{Running, Unwatched};
 
 pub trait Collector {

@@ -42,6 +42,12 @@ impl DType {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
+    /// As a `.npy` header has it. NumPy has no bf16.
+    pub(crate) fn numpy_code(self) -> Option<String> {
+        let (order, kind) = (if self.size() == 1 { '|' } else { '<' }, &self.name()[..1]);
+        (self != Self::BF16).then(|| format!("{order}{kind}{}", self.size()))
+    }
+
     /// The least and greatest values of an integer type or bool.
     #[doc(hidden)]
     pub fn integer_range(self) -> Option<(i128, i128)> {

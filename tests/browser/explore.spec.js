@@ -1,8 +1,6 @@
-import { expect, test } from './site.js';
+import { button, expect, field, test } from './site.js';
 
 const headline = (page) => page.getByRole('heading', { level: 1 });
-const button = (page, name) => page.getByRole('button', { name, exact: true });
-const field = (page, name) => page.getByRole('textbox', { name, exact: true });
 
 test('a newcomer changes a stride, sees the plan change, and goes back', async ({ page, open }) => {
   await open();
@@ -213,11 +211,8 @@ test('at a projector only the chosen panels show, and results wait to be reveale
   await expect(headline(page)).toHaveText('The result for the output is 1.');
 });
 
-test('a term opens its definition, and the tour opens a live picture', async ({ page, open }) => {
+test('a term opens its definition', async ({ page, open }) => {
   await open();
   await button(page, 'cache line').click();
   await expect(page.locator('.definition:popover-open')).toContainText('64 bytes at a time');
-  await page.getByRole('link', { name: 'New to strides? Start here' }).click();
-  await page.getByRole('link', { name: 'An odometer only adds' }).click();
-  await expect(headline(page)).toContainText('carries');
 });

@@ -51,10 +51,9 @@ test('locked axes keep their size, and a trillion elements shrink to what can ru
   await expect(page.getByRole('alert')).toContainText('the view has 1000000000000 elements');
 });
 
-test('a backend that cannot run says why', async ({ page, open, unisolatedOrigin }) => {
-  await open('tab=race&shape=300,300&dtype=i16', unisolatedOrigin);
+test('a backend that cannot run says why', async ({ page, open }) => {
+  await open('tab=race&shape=300,300&dtype=i16');
   await race(page);
-  await expect(row(page, 'threads')).toContainText('Cross-Origin-Opener-Policy');
   await expect(row(page, 'webgpu')).toContainText('not i16');
 });
 

@@ -29,7 +29,7 @@ test('the first load is at most 750 KB gzipped, and leaves the engine alone', as
 for (const colorScheme of ['light', 'dark']) {
   test(`the ${colorScheme} theme passes WCAG AA`, async ({ page, open }) => {
     await page.emulateMedia({ colorScheme });
-    for (const address of ['step=25', 'walker=webgpu&step=4', 'show=compare', 'tab=race', 'tab=learn', 'axes=9', AWKWARD[3]]) {
+    for (const address of ['step=25', 'walker=webgpu&step=4', 'show=compare', 'tab=race', 'tab=learn', 'lesson=14', 'view=x.T.reshape(-1)&file=a.npy', 'axes=9', AWKWARD[3]]) {
       await open(address);
       const { violations } = await new AxeBuilder({ page }).withTags(['wcag2a', 'wcag2aa']).analyze();
       expect(violations.map(({ id, nodes }) => `${id} at ${nodes[0].target} in ${address}`)).toEqual([]);

@@ -44,4 +44,6 @@ export const test = base.extend({
   },
 });
 
+export const button = (page, name) => page.getByRole('button', { name, exact: true });
+export const field = (page, name) => page.getByRole('textbox', { name, exact: true });
 export { expect };

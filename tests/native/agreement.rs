@@ -2,9 +2,9 @@
 
 use proptest::prelude::*;
 use stridelab::internals::{Axes, Number, Tuning, Uninterrupted, copy_reduced_last, finish_now, run_on_cpu};
-use stridelab::{Backend, DType, Data, Op, Reduction, View};
+use stridelab::{Backend, DType, Op, Reduction, View};
 
-use crate::cases::Buffer;
+use crate::cases::stored;
 use crate::generate::{samples, seeded, tunings};
 
 proptest! {
@@ -25,10 +25,9 @@ proptest! {
     #[test]
     fn copying_first_changes_nothing(sample in samples(DType::ALL, 5000)) {
         let buffer = sample.buffer();
-        let (words, problem) = finish_now(copy_reduced_last(&sample.problem, buffer.data(), &Uninterrupted)).unwrap();
+        let (copy, problem) = finish_now(copy_reduced_last(&sample.problem, (&buffer).into(), &Uninterrupted)).unwrap();
         prop_assert_eq!(problem.axes, Axes::from_iter([1]));
-        let copy = Data::from_words(problem.dtype, &words, problem.view.count() as usize);
-        let values = finish_now(run_on_cpu(&problem, copy, Backend::Simd, &Tuning::default(), &Uninterrupted));
+        let values = finish_now(run_on_cpu(&problem, (&copy).into(), Backend::Simd, &Tuning::default(), &Uninterrupted));
         sample.assert_right(&buffer, &values.unwrap(), "the copy");
     }
 }
@@ -39,15 +38,15 @@ fn threads_agree_with_simd_bit_for_bit() {
     let view = View::contiguous(&[48, 1001, 50]).unwrap();
     for dtype in [DType::F32, DType::F64] {
         // Inexact values, so that any change in the order of additions shows.
-        let buffer = Buffer::new(dtype, view.count() as usize, |at| Number::Float((at as f64).sin() * 1e3));
+        let buffer = stored(dtype, view.count() as usize, |at| Number::Float((at as f64).sin() * 1e3));
         for (op, axes) in [Op::Sum, Op::Var, Op::LogSumExp, Op::ArgMax]
             .into_iter()
             .flat_map(|op| [&[0, 1, 2][..], &[0, 1], &[0, 2], &[1], &[2]].map(|axes| (op, axes)))
         {
             let reduction = Reduction::new(op, view.clone()).axes(axes);
-            let alone = reduction.run(buffer.data(), Backend::Simd).unwrap();
+            let alone = reduction.run(&buffer, Backend::Simd).unwrap();
             for pool in &pools {
-                let together = pool.install(|| reduction.run(buffer.data(), Backend::Threads)).unwrap();
+                let together = pool.install(|| reduction.run(&buffer, Backend::Threads)).unwrap();
                 let threads = pool.current_num_threads();
                 assert!(
                     together.values.as_data().bytes() == alone.values.as_data().bytes(),

@@ -5,9 +5,9 @@ use proptest::test_runner::{Config, RngSeed};
 use stridelab::internals::{
     Axes, Number, Order, Params, Problem, Switch, Tuning, Uninterrupted, compare, finish_now, run_on_cpu,
 };
-use stridelab::{Backend, Condition, DType, Op, Values, View};
+use stridelab::{Backend, Condition, DType, Op, Storage, Values, View};
 
-use crate::cases::Buffer;
+use crate::cases::stored;
 
 pub fn seeded(cases: u32) -> Config {
     Config {
@@ -96,15 +96,15 @@ impl Sample {
         })
     }
 
-    pub fn buffer(&self) -> Buffer {
-        Buffer::new(self.problem.dtype, self.problem.view.buffer_length() as usize, |at| self.element(at as i64))
+    pub fn buffer(&self) -> Storage {
+        stored(self.problem.dtype, self.problem.view.buffer_length() as usize, |at| self.element(at as i64))
     }
 
-    pub fn run(&self, buffer: &Buffer, backend: Backend, tuning: &Tuning) -> Values {
-        finish_now(run_on_cpu(&self.problem, buffer.data(), backend, tuning, &Uninterrupted)).unwrap()
+    pub fn run(&self, buffer: &Storage, backend: Backend, tuning: &Tuning) -> Values {
+        finish_now(run_on_cpu(&self.problem, buffer.into(), backend, tuning, &Uninterrupted)).unwrap()
     }
 
-    pub fn assert_right(&self, buffer: &Buffer, values: &Values, who: &str) {
+    pub fn assert_right(&self, buffer: &Storage, values: &Values, who: &str) {
         let reference = self.run(buffer, Backend::Naive, &Tuning::default());
         assert!(compare(values, &reference).agrees, "{who} gives {values:?}, but naive gives {reference:?}");
     }
@@ -132,5 +132,38 @@ pub fn tunings() -> impl Strategy<Value = Tuning> {
             },
         };
         Tuning { off, order, ..base }
+    })
+}
+
+/// One of `originals`, with a few stretches cut out, repeated or replaced.
+pub fn mangled(originals: Vec<Vec<u8>>) -> impl Strategy<Value = Vec<u8>> {
+    const SCRAPS: [&str; 16] = [
+        "",
+        "(",
+        ")",
+        "[",
+        "]",
+        ",",
+        ":",
+        "-",
+        "0",
+        "-1",
+        "7",
+        ".",
+        "'",
+        "é",
+        "9007199254740992",
+        "\u{7f}\u{7f}\u{7f}\u{7f}",
+    ];
+    let edit =
+        (any::<prop::sample::Index>(), 0..4usize, prop::option::weighted(0.8, prop::sample::select(&SCRAPS[..])));
+    (prop::sample::select(originals), prop::collection::vec(edit, 1..4)).prop_map(|(mut bytes, edits)| {
+        for (place, length, scrap) in edits {
+            let start = place.index(bytes.len() + 1);
+            let stretch = start..bytes.len().min(start + length);
+            let replacement = scrap.map_or_else(|| bytes[stretch.clone()].repeat(2), |scrap| scrap.into());
+            bytes.splice(stretch, replacement);
+        }
+        bytes
     })
 }

@@ -37,12 +37,12 @@ fn every_shader_variant_is_valid() {
 #[test]
 fn recorded_reductions() {
     for case in reductions() {
-        match block_on(GPU.upload(case.buffer.data())) {
+        match block_on(GPU.upload(&case.buffer)) {
             Ok(buffer) => {
                 case.check("webgpu", case.reduction.clone().and_then(|it| block_on(GPU.reduce(&buffer, &it))))
             }
             Err(error) => {
-                assert!(error.code() == ErrorCode::Unsupported && !DTYPES.contains(&case.buffer.dtype), "{error}")
+                assert!(error.code() == ErrorCode::Unsupported && !DTYPES.contains(&case.buffer.dtype()), "{error}")
             }
         }
     }
@@ -71,7 +71,7 @@ proptest! {
     #[test]
     fn the_gpu_agrees_with_naive(sample in samples(DTYPES, 20_000), tuning in tunings(), cramped in prop::bool::weighted(0.4)) {
         let (gpu, data) = (if cramped { &*CRAMPED } else { &*GPU }, sample.buffer());
-        let buffer = block_on(gpu.upload(data.data())).unwrap();
+        let buffer = block_on(gpu.upload(&data)).unwrap();
         let (values, _) = block_on(gpu.run(&buffer, &sample.problem, &tuning, &Uninterrupted)).unwrap();
         sample.assert_right(&data, &values, "webgpu");
     }
@@ -80,7 +80,7 @@ proptest! {
     fn the_twin_leaves_the_same_partial_results_as_the_shader(sample in samples(&DTYPES[..1], 3000), tuning in tunings()) {
         let (problem, tuning) = (&sample.problem, Tuning { busy_workgroups: 64, invocation_loads: 2, ..tuning });
         let trace = Trace::record(problem, Walker::WebGpu, &tuning, &|offset| sample.element(offset), usize::MAX);
-        let buffer = block_on(GPU.upload(sample.buffer().data())).unwrap();
+        let buffer = block_on(GPU.upload(&sample.buffer())).unwrap();
         let shader: std::collections::HashMap<_, _> = block_on(GPU.first_pass(&buffer, problem, &tuning)).unwrap().into_iter().collect();
         let mut compared = 0;
         for step in &trace.steps {

@@ -2,8 +2,10 @@
 
 use std::cell::Cell;
 
-use stridelab::internals::{Budget, Contents, Fill, Host, Number, Sampled, Task, compare, finish_now, sample};
-use stridelab::{Backend, DType, Data, Op, Reduction, Values, View};
+use stridelab::internals::{
+    Budget, Contents, Fill, Host, Number, Sampled, Task, Uninterrupted, compare, finish_now, sample,
+};
+use stridelab::{Backend, DType, Op, Reduction, Values, View};
 
 #[derive(Default)]
 struct Clock(Cell<f64>);
@@ -63,11 +65,10 @@ fn a_wrong_result_does_not_pass_the_check() {
 #[test]
 fn the_raced_buffer_holds_what_is_drawn() {
     for (&dtype, &fill) in DType::ALL.iter().flat_map(|dtype| Fill::ALL.iter().map(move |fill| (dtype, fill))) {
-        let contents = Contents { fill, seed: 7, dtype, typed: vec![(5, Number::Int(1))] };
-        let mut words = vec![0; 3000];
-        contents.write(&mut words, 0);
+        let contents = Contents { typed: vec![(5, Number::Int(1))], ..Contents::new(fill, 7, dtype) };
+        let storage = finish_now(contents.store(3000, &Uninterrupted)).unwrap();
         let each = Reduction::new(Op::Max, View::contiguous(&[3000]).unwrap()).axes(&[]);
-        let stored = each.run(Data::from_words(dtype, &words, 3000), Backend::Naive).unwrap().values;
+        let stored = each.run(&*storage, Backend::Naive).unwrap().values;
         for (offset, value) in (0..).zip(stored.numbers()) {
             assert_eq!(value.to_string(), contents.at(offset).to_string(), "{fill} {dtype} at {offset}");
         }

@@ -11,7 +11,7 @@ fn reductions_on_every_cpu_backend() {
     let mut count = 0;
     for case in reductions() {
         for &backend in Backend::ALL {
-            case.check(backend.name(), case.reduction.clone().and_then(|it| it.run(case.buffer.data(), backend)));
+            case.check(backend.name(), case.reduction.clone().and_then(|it| it.run(&case.buffer, backend)));
         }
         count += 1;
     }

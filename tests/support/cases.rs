@@ -1,9 +1,8 @@
 //! Reads the recorded reductions in `tests/cases`, for the native and the wasm tests alike.
 
-use half::f16;
 use serde_json::Value;
 use stridelab::internals::{Number, Order, dense_strides};
-use stridelab::{DType, Data, Error, Reduced, Reduction, View};
+use stridelab::{DType, Error, Reduced, Reduction, Storage, View};
 
 const REDUCTIONS: [&str; 3] = [
     include_str!("../cases/reduce_core.jsonl"),
@@ -26,34 +25,10 @@ pub fn view_of(row: &Value) -> Option<Result<View, Error>> {
     Some(strides.and_then(|strides| View::new(&shape, &strides, row["offset"].as_i64().unwrap_or(0))))
 }
 
-/// Elements of any type, stored in words for their alignment.
-pub struct Buffer {
-    pub dtype: DType,
-    words: Vec<u64>,
-    length: usize,
-}
-
-impl Buffer {
-    pub fn new(dtype: DType, length: usize, element: impl Fn(usize) -> Number) -> Self {
-        let size = dtype.size();
-        let mut words = vec![0u64; (length * size).div_ceil(8)];
-        for (at, bytes) in bytemuck::cast_slice_mut::<_, u8>(&mut words).chunks_mut(size).take(length).enumerate() {
-            let (value, narrow) = (element(at), element(at).to_f64() as f32);
-            let bits = match dtype {
-                DType::F16 => f16::from_f64(dtype.round(value.to_f64())).to_bits().into(),
-                DType::BF16 => (narrow.to_bits() >> 16).into(),
-                DType::F32 => narrow.to_bits().into(),
-                DType::F64 => value.to_f64().to_bits(),
-                _ => value.to_i64() as u64,
-            };
-            bytes.copy_from_slice(&bits.to_le_bytes()[..size]);
-        }
-        Self { dtype, words, length }
-    }
-
-    pub fn data(&self) -> Data<'_> {
-        Data::from_words(self.dtype, &self.words, self.length)
-    }
+pub fn stored(dtype: DType, length: usize, element: impl Fn(usize) -> Number) -> Storage {
+    let mut storage = Storage::zeroed(dtype, length as u64).unwrap();
+    storage.set_each(0..length, |at| dtype.store(element(at)));
+    storage
 }
 
 fn number(value: &Value) -> Number {
@@ -63,15 +38,15 @@ fn number(value: &Value) -> Number {
 }
 
 /// Data is a list, a ramp or a hash, with some elements then set by hand.
-fn expand(data: &Value, dtype: DType) -> Buffer {
+fn expand(data: &Value, dtype: DType) -> Storage {
     if let Some(items) = data.as_array() {
-        return Buffer::new(dtype, items.len(), |at| number(&items[at]));
+        return stored(dtype, items.len(), |at| number(&items[at]));
     }
     let field = |key: &str| data.get(key).map(number);
     let [start, step, seed, modulo, shift, scale] = ["start", "step", "seed", "modulo", "shift", "scale"].map(field);
     let set = data["set"].as_array().into_iter().flatten();
     let set: Vec<_> = set.map(|pair| (pair[0].as_u64().unwrap() as usize, number(&pair[1]))).collect();
-    Buffer::new(dtype, data["length"].as_u64().unwrap() as usize, |at| {
+    stored(dtype, data["length"].as_u64().unwrap() as usize, |at| {
         if let Some((_, value)) = set.iter().rfind(|(place, _)| *place == at) {
             return *value;
         }
@@ -88,7 +63,7 @@ fn expand(data: &Value, dtype: DType) -> Buffer {
 
 pub struct Case {
     row: Value,
-    pub buffer: Buffer,
+    pub buffer: Storage,
     pub reduction: Result<Reduction, Error>,
 }
 

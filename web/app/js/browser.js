@@ -1,74 +1,111 @@
 // What the app needs from the browser and is shorter to say in JavaScript.
 
-/** @typedef {Awaited<ReturnType<typeof import('../../engine/js/connection.js').connect>>} Connection */
-
 const THEME_KEY = 'stridelab-theme';
 
-/** @type {Promise<Connection> | undefined} */
-let connecting;
-
-/** The engine loads on first use, and afresh after it has been lost. */
-async function engine() {
-  const known = await connecting?.catch(() => undefined);
-  try {
-    known?.checkAlive();
-    if (known) return known;
-  } catch {
-    // Lost, so another takes its place.
-  }
-  connecting = import(new URL('engine/connection.js', document.baseURI).href).then((module) => module.connect({}));
-  return connecting;
-}
-
-export async function engineCapabilities() {
-  return (await engine()).capabilities;
-}
-
-/**
- * @param {string} method
- * @param {object} request
- * @param {AbortSignal | undefined} signal
- * @param {((done: number) => void) | undefined} onProgress
- */
-export async function callEngine(method, request, signal, onProgress) {
-  return (await connecting)?.call(method, request, { signal, onProgress });
+/** @param {string} text */
+export async function copyText(text) {
+  await navigator.clipboard.writeText(text);
 }
 
 /** @param {string} fragment */
-export async function copyLink(fragment) {
-  await navigator.clipboard.writeText(new URL(`#${fragment}`, location.href).href);
+export function linkTo(fragment) {
+  return new URL(`#${fragment}`, location.href).href;
 }
 
 /**
  * @param {string} name
- * @param {string} text
+ * @param {BlobPart[]} parts
  */
-export function saveCsv(name, text) {
-  const href = URL.createObjectURL(new Blob([text], { type: 'text/csv' }));
+export function saveFile(name, parts) {
+  const href = URL.createObjectURL(new Blob(parts, { type: 'application/octet-stream' }));
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** @param {string} key */
+export function recall(key) {
+  try {
+    return localStorage.getItem(key);
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * Says whether it worked. Without storage, things last for this visit.
+ * @param {string} key
+ * @param {string} value
+ */
+export function remember(key, value) {
+  try {
+    localStorage.setItem(key, value);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 export function switchTheme() {
   const { dataset } = document.documentElement;
   const dark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
   dataset.theme = dark ? 'light' : 'dark';
-  try {
-    localStorage.setItem(THEME_KEY, dataset.theme);
-  } catch {
-    // Without storage the choice lasts for this visit.
-  }
+  remember(THEME_KEY, dataset.theme);
 }
 
 export function restoreTheme() {
-  try {
-    const theme = localStorage.getItem(THEME_KEY);
-    if (theme) document.documentElement.dataset.theme = theme;
-  } catch {
-    // Without storage the system's theme applies.
-  }
+  const theme = recall(THEME_KEY);
+  if (theme) document.documentElement.dataset.theme = theme;
 }
 
 export function userAgent() {
   return navigator.userAgent;
+}
+
+/**
+ * Hears pastes and drops anywhere on the page. A field keeps a paste unless it is for one number and gets several.
+ * @param {(text: string) => void} onText
+ * @param {(file: File) => void} onFile
+ */
+export function listenForArrivals(onText, onFile) {
+  /**
+   * @param {Event} event
+   * @param {DataTransfer | null} data
+   */
+  const take = (event, data) => {
+    const [file, text] = [data?.files[0], data?.getData('text/plain') ?? ''];
+    const field = event.target instanceof Element && event.target.closest('input:not([type=range]), textarea');
+    const isForField = field && !(field.closest('.scrub') && /[([,x×]/.test(text));
+    const isPicture = file?.type.startsWith('image/');
+    if (file && !(isPicture && text && event.type === 'paste')) onFile(file);
+    else if (text.trim() && !isForField) onText(text);
+    else return;
+    event.preventDefault();
+  };
+  const { classList } = document.documentElement;
+  addEventListener('paste', (event) => take(event, event.clipboardData));
+  addEventListener('dragover', (event) => {
+    if (!event.dataTransfer?.types.includes('Files')) return;
+    event.preventDefault();
+    classList.add('dropping');
+  });
+  addEventListener('dragleave', () => classList.remove('dropping'));
+  addEventListener('drop', (event) => {
+    classList.remove('dropping');
+    take(event, event.dataTransfer);
+  });
+}
+
+/**
+ * The text of a file's first bytes. Windows may have saved it as UTF-16 or in its own code page.
+ * @param {Blob} file
+ * @param {number} bytes
+ */
+export async function readText(file, bytes) {
+  const start = new Uint8Array(await file.slice(0, bytes).arrayBuffer());
+  const wide = { 'ff,fe': 'utf-16le', 'fe,ff': 'utf-16be' }[Array.from(start.subarray(0, 2), (byte) => byte.toString(16)).join()];
+  try {
+    return new TextDecoder(wide ?? 'utf-8', { fatal: true }).decode(start, { stream: true });
+  } catch {
+    return new TextDecoder('windows-1252').decode(start);
+  }
 }

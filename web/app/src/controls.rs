@@ -1,10 +1,13 @@
 //! The page's few kinds of control.
 
+use std::time::Duration;
+
 use leptos::ev::{KeyboardEvent, PointerEvent};
 use leptos::html::Input;
 use leptos::prelude::*;
 use stridelab::internals::Result;
 
+use crate::browser;
 use crate::draw::Rich;
 use crate::state::State;
 use crate::store::{Place, store};
@@ -34,11 +37,12 @@ pub fn field(
         Callback::new(move |()| store.read(get)),
         Callback::new(move |text: String| store.preview(place, |state| set(state, &text))),
     );
-    any_field(label, step, get, set)
+    any_field(label, place, step, get, set)
 }
 
 fn any_field(
     label: String,
+    place: Place,
     step: Option<fn(&State) -> i64>,
     get: Callback<(), String>,
     set: Callback<String, bool>,
@@ -101,6 +105,7 @@ fn any_field(
             <input
                 node_ref=input
                 aria-label=label.clone()
+                placeholder=(place == Place::View).then_some("x[::2, ::-1].T")
                 autocomplete="off"
                 spellcheck="false"
                 on:input=move |event| typing.set_value(set.run(event_target_value(&event)))
@@ -191,4 +196,20 @@ pub fn media(query: &str) -> Signal<bool> {
     let listener = window_event_listener(leptos::ev::resize, move |_| signal.set(holds()));
     on_cleanup(move || listener.remove());
     Memo::new(move |_| signal.get()).into()
+}
+
+pub fn copy_button(label: &'static str, text: impl Fn() -> String + 'static) -> AnyView {
+    let shown = RwSignal::new(label);
+    let copy = move |_| {
+        let text = text();
+        wasm_bindgen_futures::spawn_local(async move {
+            shown.try_set(if browser::copy_text(&text).await.is_ok() {
+                "Copied"
+            } else {
+                "The browser refused to copy"
+            });
+            set_timeout(move || _ = shown.try_set(label), Duration::from_secs(2));
+        });
+    };
+    view! { <button class="btn" aria-live="polite" on:click=copy>{shown}</button> }.into_any()
 }

@@ -1,9 +1,8 @@
-use std::time::Duration;
-
 use leptos::prelude::*;
 
 use crate::browser;
-use crate::controls::Choices;
+use crate::controls::{Choices, copy_button};
+use crate::own::{Sheet, own};
 use crate::state::{EXAMPLES, State, Tab};
 use crate::store::{Place, store};
 
@@ -14,21 +13,9 @@ pub fn Header() -> impl IntoView {
         let current = store.watch(move |state| state.tab == tab);
         let open = move |_| {
             store.playing.set(false);
-            store.edit(Place::Address, |state| state.tab = tab);
+            store.edit(Place::Address, |state| state.open(tab));
         };
         view! { <button aria-current=move || current.get().then_some("page") on:click=open>{name}</button> }
-    };
-    let copy_label = RwSignal::new("Copy link");
-    let copy = move |_| {
-        let address = store.peek(State::to_address);
-        leptos::task::spawn_local(async move {
-            copy_label.set(if browser::copy_link(&address).await.is_ok() {
-                "Copied"
-            } else {
-                "Copy it from the address bar"
-            });
-            set_timeout(move || copy_label.set("Copy link"), Duration::from_secs(2));
-        });
     };
     view! {
         <header>
@@ -41,9 +28,12 @@ pub fn Header() -> impl IntoView {
             </span>
             <nav aria-label="Tabs">{[(Tab::Explore, "Explore"), (Tab::Race, "Race"), (Tab::Learn, "Learn")].map(link)}</nav>
             <div class="tools row end">
-                <a class="link roomy" href="#tab=learn">"New to strides? Start here"</a>
+                <a class="link roomy" href="#lesson=1">"New to strides? Start here"</a>
                 <Examples />
-                <button class="btn" on:click=copy>{copy_label}</button>
+                {own().opener(Sheet::Bring, "Your own array")}
+                {own().opener(Sheet::Advice, "Advice")}
+                {own().opener(Sheet::Export, "Export")}
+                {copy_button("Copy link", move || browser::link_to(&store.peek(State::to_address)))}
                 <button class="ico" aria-label="Switch between the light and dark themes" on:click=|_| browser::switch_theme()>
                     <svg width="16" height="16" aria-hidden="true">
                         <circle class="s" cx="8" cy="8" r="7" />
@@ -63,7 +53,8 @@ pub fn Examples() -> impl IntoView {
         let Some(address) = address else { return };
         store.try_edit(Place::Address, |state| {
             state.subject = State::from_address(address)?.subject;
-            (state.selected, state.tab) = (None, if state.tab == Tab::Learn { Tab::Explore } else { state.tab });
+            state.selected = None;
+            state.open(if state.tab == Tab::Learn { Tab::Explore } else { state.tab });
             Ok(())
         });
     };

@@ -3,17 +3,22 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use stridelab::Storage;
 use stridelab::internals::Result;
 
 use crate::explore::{Pointer, Scene};
 use crate::history::History;
 use crate::state::State;
 
+/// Earlier files are let go once they take more than this.
+const SHELF_BYTES: usize = 256 << 20;
+
 /// Where a complaint is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Address,
     Layout,
+    View,
     Reduction,
     Data,
     Walker,
@@ -30,6 +35,10 @@ pub struct Store {
     pub playing: RwSignal<bool>,
     /// On a phone, whether the builder's sheet is up.
     pub editing: RwSignal<bool>,
+    /// The view expression as it was last typed, even if it was refused.
+    pub typed_view: RwSignal<String>,
+    /// People's own values by name, so that Back finds them again. The latest is last.
+    shelf: StoredValue<Vec<(String, Option<Arc<Storage>>)>>,
 }
 
 pub fn store() -> Store {
@@ -53,6 +62,8 @@ impl Store {
             pointer: RwSignal::new(None),
             playing: RwSignal::new(false),
             editing: RwSignal::new(false),
+            typed_view: RwSignal::new(String::new()),
+            shelf: StoredValue::new(Vec::new()),
         };
         store.follow_address();
         window_event_listener(leptos::ev::hashchange, move |_| store.follow_address());
@@ -63,7 +74,32 @@ impl Store {
     fn follow_address(self) {
         self.history.forget_pending();
         self.playing.set(false);
-        self.settle(Place::Address, State::from_address(&History::fragment()));
+        let with_values = |mut state: State| {
+            let shelf = self.shelf.read_value();
+            state.subject.given =
+                shelf.iter().rfind(|(name, _)| *name == state.subject.file).and_then(|(_, values)| values.clone());
+            state
+        };
+        self.settle(Place::Address, State::from_address(&History::fragment()).map(with_values));
+    }
+
+    /// Returns a name that no other values have had.
+    pub fn shelve(self, name: &str, values: &Arc<Storage>) -> String {
+        let shelf = &mut *self.shelf.write_value();
+        let is_free = |name: &String| {
+            shelf.iter().all(|(taken, held)| taken != name || held.as_ref().is_none_or(|held| held == values))
+        };
+        let name = std::iter::once(name.into())
+            .chain((2..).map(|number| format!("{name} ({number})")))
+            .find(is_free)
+            .unwrap_or_default();
+        let mut bytes = 0;
+        for (_, held) in shelf.iter_mut().rev() {
+            bytes += held.as_ref().map_or(0, |held| held.bytes().len());
+            held.take_if(|_| bytes > SHELF_BYTES);
+        }
+        shelf.push((name.clone(), Some(values.clone())));
+        name
     }
 
     fn settle(self, place: Place, outcome: Result<State>) -> bool {
@@ -96,6 +132,7 @@ impl Store {
     pub fn preview(self, place: Place, edit: impl FnOnce(&mut State) -> Result<()>) -> bool {
         let mut state = self.state.get_untracked();
         let edited = edit(&mut state).and_then(|()| state.subject.problem());
+        state.subject.drop_outdated_origin();
         // A step or a stage means nothing in another walk or plan.
         if self.peek(|old| (&old.subject.axes, &old.walk) != (&state.subject.axes, &state.walk)) {
             (state.step, state.stage) = (0, None);
@@ -105,7 +142,9 @@ impl Store {
 
     /// Makes the state as it stands an entry that Back returns to.
     pub fn commit(self) {
-        self.history.push(self.peek(State::to_address));
+        // An embedded page shares its host's history, and must leave Back to the host.
+        let write = if self.peek(|state| state.embed) { History::replace } else { History::push };
+        write(self.history, self.peek(State::to_address));
     }
 
     pub fn try_edit(self, place: Place, edit: impl FnOnce(&mut State) -> Result<()>) {

@@ -16,8 +16,11 @@ export function refusal(code, message) {
   return Object.assign(new Error(message), { code });
 }
 
-/** @param {{ threads?: number, baseUrl?: string | URL }} options */
-export async function connect({ threads = Math.min(navigator.hardwareConcurrency || 1, MAX_THREADS), baseUrl }) {
+/**
+ * @param {{ threads?: number, baseUrl?: string | URL }} options
+ * @param {string} [obstacle] why nothing else has supplied the isolation headers
+ */
+export async function connect({ threads = Math.min(navigator.hardwareConcurrency || 1, MAX_THREADS), baseUrl }, obstacle) {
   if (!Number.isInteger(threads) || threads < 1 || threads > MAX_THREADS) {
     throw refusal('invalid_argument', `threads must be a whole number from 1 to ${MAX_THREADS}, not ${String(threads)}`);
   }
@@ -26,7 +29,7 @@ export async function connect({ threads = Math.min(navigator.hardwareConcurrency
     return new Connection(script).start({
       whyNoThreads:
         'the page is not cross-origin isolated; serve it with Cross-Origin-Opener-Policy: same-origin and ' +
-        'Cross-Origin-Embedder-Policy: require-corp',
+        `Cross-Origin-Embedder-Policy: require-corp${obstacle ? `, because ${obstacle}` : ''}`,
     });
   }
   return new Connection(script)

@@ -42,6 +42,15 @@ export interface Plan {
   kernels?: string[];
 }
 
+/** An array in a file. Listing reads headers only; `load` reads this one array. */
+export interface Entry extends Required<View> {
+  name: string;
+  dtype?: DType;
+  /** Why it cannot be loaded, if it cannot. */
+  unsupported?: string;
+  load(options?: { signal?: AbortSignal; onProgress?(fraction: number): void }): Promise<Buffer>;
+}
+
 export interface PlanRequest extends View {
   axes?: number[];
   /** Default 'stridelab', whose plan also depends on `op` (default 'sum') and `dtype` (default 'f32'). */
@@ -58,9 +67,15 @@ export interface Engine {
   readonly capabilities: { backends: Backend[]; threads: number; adapter?: string; softwareAdapter?: boolean };
   /** Copies `data`. The dtype follows the array's class; f16 and bf16 come as a Uint16Array of bits, with `dtype` given. */
   upload(data: ArrayBufferView, dtype?: DType): Promise<Buffer>;
+  /** Lists .npy, .npz or .safetensors, known by content. A lone .npy array is named ''. */
+  open(file: Uint8Array | Blob): Promise<Entry[]>;
   free(buffer: Buffer): Promise<void>;
   reduce(buffer: Buffer, reduction: Reduction): Promise<Result>;
   plan(request: PlanRequest): Promise<Plan>;
+  /** Reads what a library prints or a person types. `guess` says that the unit of the strides had to be guessed. */
+  parseLayout(text: string): Promise<Required<View> & { dtype?: DType; guess: boolean }>;
+  /** Applies an expression such as `x[::2].T`. If `copied`, the view is of a new buffer, which is not made. */
+  applyView(view: View, expression: string): Promise<Required<View> & { copied: boolean }>;
   close(): Promise<void>;
 }
 

@@ -1,10 +1,11 @@
 // The public interface, as stridelab.d.ts declares it.
 import { connect, refusal } from './connection.js';
 
-/** @import { Buffer, DType, Engine } from './stridelab.js' */
+/** @import { Buffer, DType, Engine, Entry } from './stridelab.js' */
 
 const MAX_BYTES = 2 ** 30;
-const VIEW_KEYS = ['shape', 'strides', 'offset', 'axes', 'op', 'threads'];
+const VIEW_KEYS = ['shape', 'strides', 'offset'];
+const SHARED_KEYS = [...VIEW_KEYS, 'axes', 'op', 'threads'];
 
 /** @type {Record<string, DType>} */
 const DTYPE_OF_CLASS = {
@@ -31,6 +32,7 @@ export async function createEngine(options) {
   const { backends, threads, adapter, softwareAdapter } = connection.capabilities;
   /** @type {WeakMap<Buffer, number>} */
   const ids = new WeakMap();
+  let filesOpened = 0;
 
   /** @param {Buffer} buffer */
   function idOf(buffer) {
@@ -40,16 +42,43 @@ export async function createEngine(options) {
     return id;
   }
 
+  /**
+   * @param {DType} dtype
+   * @param {{ id: number, length: number }} stored
+   */
+  function handle(dtype, { id, length }) {
+    const buffer = Object.freeze({ dtype, length });
+    ids.set(buffer, id);
+    return buffer;
+  }
+
+  /**
+   * @param {object} request
+   * @param {Entry} entry
+   * @param {{ signal?: AbortSignal, onProgress?(fraction: number): void }} options
+   */
+  async function load(request, { dtype = 'u8', shape }, { signal, onProgress }) {
+    if (onProgress && typeof onProgress !== 'function') throw refusal('invalid_argument', 'onProgress must be a function');
+    const bytes = shape.reduce((product, size) => product * size, Number(dtype.match(/\d+/) ?? 8) / 8);
+    const stored = await connection.call('load', request, { signal, onProgress: onProgress && ((done) => onProgress(done / bytes)) });
+    onProgress?.(1);
+    return handle(dtype, stored);
+  }
+
   return {
     capabilities: Object.freeze({ backends, threads, ...(adapter === undefined ? {} : { adapter, softwareAdapter }) }),
 
     async upload(data, given) {
       const dtype = dtypeOf(data, given);
       const bytes = copyOf(data);
-      const { id, length } = await connection.call('upload', { dtype, bytes }, { transfer: [bytes.buffer] });
-      const buffer = Object.freeze({ dtype, length });
-      ids.set(buffer, id);
-      return buffer;
+      return handle(dtype, await connection.call('upload', { dtype, bytes }, { transfer: [bytes.buffer] }));
+    },
+
+    async open(file) {
+      const source = { blob: blobOf(file), token: ++filesOpened };
+      /** @type {Entry[]} */
+      const entries = await connection.call('open', source);
+      return entries.map((entry, place) => ({ ...entry, load: (options) => load({ ...source, place }, entry, options ?? {}) }));
     },
 
     async free(buffer) {
@@ -59,12 +88,21 @@ export async function createEngine(options) {
     },
 
     async reduce(buffer, reduction) {
-      const request = { ...pick(reduction, [...VIEW_KEYS, 'params', 'keepdims', 'backend']), buffer: idOf(buffer) };
+      const request = { ...pick(reduction, [...SHARED_KEYS, 'params', 'keepdims', 'backend']), buffer: idOf(buffer) };
       return connection.call('reduce', request, { signal: reduction.signal });
     },
 
     async plan(request) {
-      return connection.call('plan', pick(request, [...VIEW_KEYS, 'planner', 'dtype', 'order']));
+      return connection.call('plan', pick(request, [...SHARED_KEYS, 'planner', 'dtype', 'order']));
+    },
+
+    async parseLayout(text) {
+      const { shape, strides, offset, dtype, guess } = await connection.call('readPaste', { text });
+      return { shape, strides, offset, ...(dtype && { dtype }), guess };
+    },
+
+    async applyView(view, expression) {
+      return connection.call('applyView', { ...pick(view, VIEW_KEYS), expression });
     },
 
     async close() {
@@ -115,4 +153,12 @@ function copyOf({ buffer, byteOffset, byteLength }) {
     if (error instanceof RangeError) throw refusal('too_large', `there is no memory left for ${byteLength} bytes`);
     throw refusal('invalid_argument', 'the data has been detached or transferred');
   }
+}
+
+/** @param {Uint8Array | Blob} file */
+function blobOf(file) {
+  if (file instanceof Blob) return file;
+  if (!ArrayBuffer.isView(file)) throw refusal('invalid_argument', 'the file must be a Blob or a Uint8Array');
+  // A blob takes a copy of its own, but not of shared memory.
+  return new Blob([file.buffer instanceof ArrayBuffer ? /** @type {Uint8Array<ArrayBuffer>} */ (file) : copyOf(file)]);
 }

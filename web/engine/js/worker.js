@@ -2,7 +2,7 @@
 
 /**
  * @typedef {import('./connection.js').Capabilities} Capabilities
- * @typedef {{ free(): void, share(): WasmBuffer, length: number }} WasmBuffer
+ * @typedef {{ free(): void, share(): WasmBuffer, bytes(): Uint8Array, length: number }} WasmBuffer
  * @typedef {{ cancelled: boolean, pause(done: number): Promise<boolean> }} Call
  * @typedef {Record<string, any>} Request
  */
@@ -20,6 +20,10 @@ const calls = new Map();
 let lastBuffer = 0;
 /** GPU runs take turns, so that they share one device and one upload. @type {Promise<unknown>} */
 let gpuTurn = Promise.resolve();
+/** So do uses of a file, because they share one reader. @type {Promise<unknown>} */
+let fileTurn = Promise.resolve();
+/** Only the file that was used last stays open. @type {{ token: unknown, file: any } | undefined} */
+let opened;
 
 /** @type {Record<string, (request: Request, call: Call) => unknown>} */
 const methods = {
@@ -46,9 +50,15 @@ const methods = {
   },
 
   async generate(request, call) {
-    const buffer = await wasm.Buffer.generate(request, call);
-    return call.cancelled ? buffer.free() : keep(buffer);
+    return keep(await wasm.Buffer.generate(request, buffers.get(request.given)?.share(), call), call);
   },
+
+  open: (request) => withFile(request, (file) => file.entries()),
+  load: (request, call) => withFile(request, async (file) => call.cancelled || keep(await file.load(request.place, call), call)),
+  download: ({ buffer }) => ({ values: bufferWith(buffer).bytes() }),
+  readPaste: (request) => wasm.readPaste(request),
+  applyView: (request) => wasm.applyView(request),
+  exportCode: (request) => wasm.exportCode(request, buffers.get(request.given)?.share()),
 
   free({ buffer }) {
     buffers.get(buffer)?.free();
@@ -95,8 +105,36 @@ async function findAdapter() {
   capabilities.softwareAdapter = Boolean(isFallbackAdapter) || /swiftshader|llvmpipe|warp/i.test(`${architecture} ${description}`);
 }
 
-/** @param {WasmBuffer} buffer */
-function keep(buffer) {
+/**
+ * @param {Request} request
+ * @param {(file: any) => unknown} use
+ */
+function withFile({ blob, token }, use) {
+  const outcome = fileTurn.then(() => {
+    if (!opened || opened.token !== token) {
+      const file = new wasm.OpenFile(blob);
+      opened?.file.free();
+      opened = { token, file };
+    }
+    return use(opened.file);
+  });
+  fileTurn = outcome.then(nothing, nothing);
+  return outcome;
+}
+
+/** @param {number} id */
+function bufferWith(id) {
+  const buffer = buffers.get(id);
+  if (!buffer) throw { code: 'invalid_argument', message: 'the buffer has been freed' };
+  return buffer;
+}
+
+/**
+ * @param {WasmBuffer} buffer
+ * @param {Call} [call]
+ */
+function keep(buffer, call) {
+  if (call?.cancelled) return buffer.free();
   buffers.set(++lastBuffer, buffer);
   return { id: lastBuffer, length: buffer.length };
 }
@@ -111,8 +149,7 @@ function run(work, backend, request, call) {
   if (Object.hasOwn(capabilities.missing, backend)) {
     throw { code: 'unsupported', message: `there is no ${backend} backend: ${capabilities.missing[backend]}` };
   }
-  const buffer = buffers.get(request.buffer)?.share();
-  if (!buffer) throw { code: 'invalid_argument', message: 'the buffer has been freed' };
+  const buffer = bufferWith(request.buffer).share();
   const start = () => (call.cancelled ? buffer.free() : work(buffer, { ...request, pool: capabilities.threads }, call));
   if (backend !== 'webgpu') return start();
   const outcome = gpuTurn.then(start);

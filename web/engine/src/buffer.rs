@@ -1,53 +1,54 @@
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use js_sys::{Promise, Uint8Array};
-use stridelab::internals::{Contents, Fill, Host, Number, Result, check_bytes, zeroed};
-use stridelab::{DType, Data, ErrorCode, GpuBuffer};
+use stridelab::internals::Result;
+use stridelab::{DType, Data, ErrorCode, GpuBuffer, Storage};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 use crate::host::{Call, WorkerHost};
-use crate::object::thrown;
+use crate::object::{byte_array, thrown};
 use crate::race::Reference;
 use crate::request::Request;
 
 /// What a buffer must leave free. Small allocations cannot fail gracefully, so they must not fail.
 const HEADROOM_BYTES: usize = 64 << 20;
-/// The words filled between two looks at the clock.
-const FILL_WORDS: usize = 1 << 14;
 
 pub struct Stored {
-    dtype: DType,
-    length: usize,
-    /// Words, for the alignment that every type needs.
-    pub words: Vec<u64>,
+    pub storage: Arc<Storage>,
     pub on_gpu: RefCell<Option<Rc<GpuBuffer>>>,
     pub reference: RefCell<Option<Reference>>,
 }
 
 impl Stored {
-    fn zeroed(dtype: DType, length: u64) -> Result<Self> {
-        check_bytes("buffer", length, dtype)?;
-        let words = zeroed((length as usize * dtype.size()).div_ceil(size_of::<u64>()))?;
-        let mut headroom = Vec::<u8>::new();
-        if headroom.try_reserve_exact(HEADROOM_BYTES).is_err() {
-            let message =
-                format!("there is no memory left for a buffer of {length} {dtype} elements; free another first");
-            return Err(ErrorCode::TooLarge.because(message));
-        }
-        std::hint::black_box(headroom);
-        Ok(Self { dtype, length: length as usize, words, on_gpu: RefCell::default(), reference: RefCell::default() })
-    }
-
     pub fn data(&self) -> Data<'_> {
-        Data::from_words(self.dtype, &self.words, self.length)
+        Data::from(&*self.storage)
     }
 }
 
 /// A handle. Runs hold handles of their own, so freeing this one never pulls the data from under them.
 #[wasm_bindgen]
 pub struct Buffer(pub(crate) Rc<Stored>);
+
+impl Buffer {
+    pub fn new(storage: Arc<Storage>) -> Result<Self> {
+        let mut headroom = Vec::<u8>::new();
+        if headroom.try_reserve_exact(HEADROOM_BYTES).is_err() {
+            let (length, dtype) = (storage.length(), storage.dtype());
+            let message =
+                format!("there is no memory left for a buffer of {length} {dtype} elements; free another first");
+            return Err(ErrorCode::TooLarge.because(message));
+        }
+        std::hint::black_box(headroom);
+        Ok(Self(Rc::new(Stored { storage, on_gpu: RefCell::default(), reference: RefCell::default() })))
+    }
+
+    pub fn into_storage(self) -> Arc<Storage> {
+        self.0.storage.clone()
+    }
+}
 
 #[wasm_bindgen]
 impl Buffer {
@@ -59,50 +60,32 @@ impl Buffer {
                 format!("{size} bytes is not a whole number of {dtype} elements, of {} bytes each", dtype.size());
             return Err(thrown(ErrorCode::InvalidArgument.because(message)));
         }
-        let mut stored = Stored::zeroed(dtype, (size / dtype.size()) as u64).map_err(thrown)?;
-        bytes.copy_to(&mut bytemuck::cast_slice_mut(&mut stored.words)[..size]);
-        Ok(Self(Rc::new(stored)))
+        let mut storage = Storage::zeroed(dtype, (size / dtype.size()) as u64).map_err(thrown)?;
+        bytes.copy_to(storage.bytes_mut());
+        Self::new(storage.into()).map_err(thrown)
     }
 
-    /// Makes the playground's data in place, so that nothing large crosses to the worker.
-    pub fn generate(request: JsValue, call: Call) -> Promise {
-        future_to_promise(async move {
-            let stored = generate(&Request(request), &WorkerHost::new(call)).await.map_err(thrown)?;
-            Ok(Self(Rc::new(stored)).into())
-        })
+    /// Makes the playground's data in place, so that nothing large need cross to the worker.
+    pub fn generate(request: JsValue, given: Option<Buffer>, call: Call) -> Promise {
+        let generated = async move {
+            let request = Request(request);
+            let length = request.required("length", request.integer("length", 0.0)?)? as u64;
+            let contents = request.contents(given.map(Self::into_storage))?;
+            Self::new(contents.store(length, &WorkerHost::new(call)).await?).map(JsValue::from)
+        };
+        future_to_promise(async { generated.await.map_err(thrown) })
     }
 
     pub fn share(&self) -> Self {
         Self(self.0.clone())
     }
 
-    #[wasm_bindgen(getter)]
-    pub fn length(&self) -> usize {
-        self.0.length
+    pub fn bytes(&self) -> std::result::Result<JsValue, JsValue> {
+        byte_array(self.0.storage.bytes()).map_err(thrown)
     }
-}
 
-async fn generate(request: &Request, host: &dyn Host) -> Result<Stored> {
-    let dtype: DType = request.required("dtype", request.name("dtype")?)?;
-    let typed = request.list("typed")?.unwrap_or_default().into_iter().map(|cell| {
-        let cell = Request(cell);
-        let text = cell.get("value").and_then(|value| value.as_string()).unwrap_or_default();
-        Ok((cell.integer("offset", 0.0)?.unwrap_or(0), Number::parse(&text, dtype)?))
-    });
-    let contents = Contents {
-        fill: request.name("fill")?.unwrap_or(Fill::Random),
-        seed: request.integer("seed", 0.0)?.unwrap_or(0) as u32,
-        dtype,
-        typed: typed.collect::<Result<_>>()?,
-    };
-    let mut stored = Stored::zeroed(dtype, request.required("length", request.integer("length", 0.0)?)? as u64)?;
-    for (words, first) in
-        stored.words.chunks_mut(FILL_WORDS).zip((0..).step_by(FILL_WORDS * size_of::<u64>() / dtype.size()))
-    {
-        contents.write(words, first);
-        if host.wants_pause(first as u64) {
-            host.pause().await?;
-        }
+    #[wasm_bindgen(getter)]
+    pub fn length(&self) -> f64 {
+        self.0.storage.length() as f64
     }
-    Ok(stored)
 }

@@ -1,11 +1,13 @@
 //! The engine's WebAssembly half. `js/worker.js` is its only caller, so none of this is promised.
 
 mod buffer;
+mod files;
 mod host;
 mod object;
 mod race;
 mod request;
 mod run;
+mod text;
 
 use std::sync::OnceLock;
 

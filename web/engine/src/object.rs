@@ -1,8 +1,10 @@
 //! Rust values as plain JavaScript ones.
 
-use js_sys::{BigInt64Array, BigUint64Array, Float32Array, Float64Array, Int32Array, Object, Reflect, Uint8Array};
+use js_sys::{
+    Array, BigInt64Array, BigUint64Array, Float32Array, Float64Array, Int32Array, Object, Reflect, Uint8Array,
+};
 use stridelab::internals::Result;
-use stridelab::{Error, ErrorCode, Values};
+use stridelab::{Error, ErrorCode, Values, View};
 use wasm_bindgen::prelude::*;
 
 pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsValue {
@@ -20,31 +22,39 @@ pub fn thrown(error: Error) -> JsValue {
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(catch, js_namespace = Reflect)]
-    fn construct(class: &JsValue, arguments: &js_sys::Array) -> std::result::Result<JsValue, JsValue>;
+    fn construct(class: &JsValue, arguments: &Array) -> std::result::Result<JsValue, JsValue>;
 }
 
-/// The one copy that a result takes: out of wasm memory, into an array that the worker can hand over.
+pub fn view_fields(view: &View) -> [(&'static str, JsValue); 3] {
+    let shape: Array = view.shape().iter().map(|&size| JsValue::from(size as f64)).collect();
+    let strides: Array = view.strides().iter().map(|&stride| JsValue::from(stride as f64)).collect();
+    [("shape", shape.into()), ("strides", strides.into()), ("offset", (view.offset() as f64).into())]
+}
+
+/// A copy outside wasm memory, in an array that the worker can hand over.
+macro_rules! copied {
+    ($class:ident, $values:expr) => {{
+        let class = Reflect::get(&js_sys::global(), &stringify!($class).into()).unwrap_throw();
+        let array = construct(&class, &Array::of1(&($values.len() as f64).into())).map_err(|_| {
+            ErrorCode::TooLarge
+                .because(format!("there is no memory left for a result of {} bytes", size_of_val(&$values[..])))
+        });
+        array.inspect(|array| array.unchecked_ref::<$class>().copy_from($values))
+    }};
+}
+
+pub fn byte_array(bytes: &[u8]) -> Result<JsValue> {
+    copied!(Uint8Array, bytes)
+}
+
+/// The one copy that a result takes.
 pub fn typed_array(values: &Values) -> Result<JsValue> {
-    let data = values.as_data();
-    let allocate = |class: &str| {
-        let class = Reflect::get(&js_sys::global(), &class.into()).unwrap_throw();
-        construct(&class, &js_sys::Array::of1(&(data.length() as f64).into())).map_err(|_| {
-            ErrorCode::TooLarge.because(format!("there is no memory left for a result of {} bytes", data.bytes().len()))
-        })
-    };
-    macro_rules! copied {
-        ($class:ident, $values:expr) => {{
-            let array = allocate(stringify!($class))?;
-            array.unchecked_ref::<$class>().copy_from($values);
-            Ok(array)
-        }};
-    }
     match values {
         Values::F32(values) => copied!(Float32Array, values),
         Values::F64(values) => copied!(Float64Array, values),
         Values::I32(values) => copied!(Int32Array, values),
         Values::I64(values) => copied!(BigInt64Array, values),
         Values::U64(values) => copied!(BigUint64Array, values),
-        _ => copied!(Uint8Array, data.bytes()),
+        _ => byte_array(values.as_data().bytes()),
     }
 }

@@ -35,7 +35,7 @@ async fn report(stored: &Stored, request: &Request, host: &dyn Host) -> Result<R
     let (tuning, mut report) = (request.tuning()?, Report::new());
     if contender == "bandwidth" {
         let read = async |_: &dyn Host| {
-            read_through(&stored.words, tuning.threads);
+            read_through(stored.storage.words(), tuning.threads);
             Ok(())
         };
         describe(sample(host, budget, read).await?, &mut report);
@@ -72,9 +72,8 @@ fn describe<T>(sampled: Sampled<T>, report: &mut Report) -> Option<T> {
 }
 
 async fn copy_first(data: Data<'_>, problem: &Problem, tuning: &Tuning, host: &dyn Host) -> Result<Values> {
-    let (words, on_copy) = copy_reduced_last(problem, data, host).await?;
-    let copy = Data::from_words(data.dtype(), &words, problem.view.count() as usize);
-    run_on_cpu(&on_copy, copy, Backend::Simd, tuning, host).await
+    let (copy, on_copy) = copy_reduced_last(problem, data, host).await?;
+    run_on_cpu(&on_copy, Data::from(&copy), Backend::Simd, tuning, host).await
 }
 
 /// On the GPU the warm-up pays for the upload and the shaders, which are reported apart.

@@ -1,10 +1,14 @@
 //! Reads a caller's plain object, naming the field in every complaint.
 
 use std::str::FromStr;
+use std::sync::Arc;
 
-use js_sys::{Array, Reflect};
-use stridelab::internals::{Axes, MAX_COUNT, MAX_RANK, Order, Params, Problem, Result, Tuning, dense_strides, quoted};
-use stridelab::{DType, Error, ErrorCode, Op, View};
+use js_sys::{Array, JsString, Reflect};
+use stridelab::internals::{
+    Axes, Contents, Fill, LONGEST_TEXT, MAX_COUNT, MAX_RANK, Number, Order, Params, Problem, Result, Tuning,
+    dense_strides, quoted,
+};
+use stridelab::{DType, Error, ErrorCode, Op, Storage, View};
 use wasm_bindgen::prelude::*;
 
 pub struct Request(pub JsValue);
@@ -52,6 +56,19 @@ impl Request {
         self.get(key).map(|value| value.as_string().ok_or_else(|| wrong(key, "a name", &value))?.parse()).transpose()
     }
 
+    pub fn text(&self, key: &str) -> Result<String> {
+        let value = self.get(key).unwrap_or_default();
+        match value.dyn_ref::<JsString>() {
+            None => Err(wrong(key, "a string", &value)),
+            // The library would refuse it too, but only once it had been copied in.
+            Some(text) if text.length() as usize > LONGEST_TEXT => {
+                Err(ErrorCode::TooLarge
+                    .because(format!("the text has {} characters; the limit is 1 MB", text.length())))
+            }
+            Some(text) => Ok(text.into()),
+        }
+    }
+
     pub fn required<T>(&self, key: &str, value: Option<T>) -> Result<T> {
         value.ok_or_else(|| ErrorCode::InvalidArgument.because(format!("{key} is missing")))
     }
@@ -74,11 +91,30 @@ impl Request {
         items.map(|(place, item)| whole(&format!("{key}[{place}]"), &item, least)).collect::<Result<_>>().map(Some)
     }
 
-    fn problem(&self, op: Op, dtype: DType) -> Result<Problem> {
+    pub fn view(&self) -> Result<View> {
         let shape: Vec<u64> =
             self.required("shape", self.per_axis("shape", 0.0)?)?.into_iter().map(|size| size as u64).collect();
         let strides = self.per_axis("strides", f64::MIN)?.map_or_else(|| dense_strides(&shape, Order::C), Ok)?;
-        let view = View::new(&shape, &strides, self.integer("offset", f64::MIN)?.unwrap_or(0))?;
+        View::new(&shape, &strides, self.integer("offset", f64::MIN)?.unwrap_or(0))
+    }
+
+    pub fn contents(&self, given: Option<Arc<Storage>>) -> Result<Contents> {
+        let dtype = self.required("dtype", self.name("dtype")?)?;
+        let each = |key| Ok(self.list(key)?.unwrap_or_default().into_iter().map(Self));
+        let typed = each("typed")?
+            .map(|cell| Ok((cell.integer("offset", 0.0)?.unwrap_or(0), Number::parse(&cell.text("value")?, dtype)?)));
+        Ok(Contents {
+            fill: self.name("fill")?.unwrap_or(Fill::Random),
+            seed: self.integer("seed", 0.0)?.unwrap_or(0) as u32,
+            dtype,
+            given,
+            typed: typed.collect::<Result<_>>()?,
+            copies: each("copies")?.map(|source| source.view()).collect::<Result<_>>()?,
+        })
+    }
+
+    fn problem(&self, op: Op, dtype: DType) -> Result<Problem> {
+        let view = self.view()?;
         let axes = Axes::new(self.per_axis("axes", f64::MIN)?.as_deref(), view.rank())?;
         let given = Self(self.get("params").unwrap_or_default());
         if !(given.0.is_undefined() || given.0.is_object()) {

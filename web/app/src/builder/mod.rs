@@ -6,7 +6,24 @@ mod settings;
 use leptos::prelude::*;
 
 use crate::header::Examples;
+use crate::own::{Sheet, own};
 use crate::store::store;
+
+stridelab::named_enum! {
+    Section, "control" { Layout = "layout", View = "view", Reduction = "reduction", Data = "data", Walker = "walker", }
+}
+
+impl Section {
+    pub fn view(self) -> AnyView {
+        match self {
+            Self::Layout => layout::Layout().into_any(),
+            Self::View => settings::Expression().into_any(),
+            Self::Reduction => settings::Reduction().into_any(),
+            Self::Data => settings::Data().into_any(),
+            Self::Walker => settings::Walking().into_any(),
+        }
+    }
+}
 
 #[component]
 pub fn Builder() -> impl IntoView {
@@ -15,12 +32,11 @@ pub fn Builder() -> impl IntoView {
         <aside class="builder" class:open=store.editing aria-label="Builder">
             <div class="row phone">
                 <Examples />
+                {own().opener(Sheet::Bring, "Your own array")}
+                {own().opener(Sheet::Export, "Export")}
                 <button class="btn end" on:click=move |_| store.editing.set(false)>"Done"</button>
             </div>
-            <layout::Layout />
-            <settings::Reduction />
-            <settings::Data />
-            <settings::Walking />
+            {Section::ALL.iter().map(|section| section.view()).collect_view()}
             <p class="note foot desk">"Drag a number to scrub it."<br />"Space plays, arrow keys step."</p>
         </aside>
     }

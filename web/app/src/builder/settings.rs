@@ -1,4 +1,4 @@
-//! The op, the data, and how the walk is run.
+//! The view expression, the op, the data, and how the walk is run.
 
 use leptos::prelude::*;
 use stridelab::internals::{Fill, MAX_COUNT, Order, Parameter, Switch, Walker};
@@ -30,6 +30,27 @@ fn menu<T: Copy + PartialEq + Send + Sync + 'static>(
 fn parameter(name: &'static str, get: fn(&Subject) -> f64, set: fn(&mut Subject, f64)) -> AnyView {
     let parse = move |state: &mut State, text: &str| number(name, text).map(|value| set(&mut state.subject, value));
     setting(name, field(name.into(), Place::Reduction, None, move |state| get(&state.subject).to_string(), parse))
+}
+
+#[component]
+pub fn Expression() -> impl IntoView {
+    let typed = store().typed_view;
+    let expression = field(
+        "View expression".into(),
+        Place::View,
+        None,
+        |state| state.subject.origin.as_ref().map_or(String::new(), |origin| origin.expression.clone()),
+        move |state, text| {
+            typed.set(text.into());
+            state.subject.set_view(text)
+        },
+    );
+    view! {
+        <section class="expression">
+            <label class="kv"><b>"View"</b>{expression}</label>
+            <Complaint place=Place::View />
+        </section>
+    }
 }
 
 #[component]
@@ -94,16 +115,28 @@ pub fn Data() -> impl IntoView {
                     ErrorCode::OutOfBounds.because(format!("there is no slot {offset} in a buffer of {length}"))
                 );
             }
-            state.subject.set_cell(offset, text)
+            state.subject.set_cell(state.subject.contents().source_of(offset), text)
         },
     );
     let typed = store.watch(|state| state.subject.cells.len());
+    let given = store.watch(|state| {
+        let Subject { given, file, .. } = &state.subject;
+        let reach = state.subject.base().view().map_or(0, |view| view.buffer_length());
+        let repeats = given.as_ref().is_some_and(|given| reach > given.length());
+        (!file.is_empty()).then(|| format!("{file}{}", if repeats { ", repeated past its end" } else { "" }))
+    });
+    let forget = move |name: String| {
+        view! { <p class="kv file"><span>{name}</span><button class="link" on:click=move |_| store.edit(Place::Data, |state| state.subject.forget_file())>"Forget"</button></p> }
+    };
     view! {
         <section>
             <h2>"Data"</h2>
+            {move || given.get().map(forget)}
             {menu("Type", Place::Data, named(DType::ALL), |state| state.subject.dtype, |state, dtype| state.subject.set_dtype(dtype))}
-            {menu("Values", Place::Data, fills, |state| state.subject.fill, |state, fill| state.subject.fill = fill)}
-            {setting("Seed", seed)}
+            <div hidden=move || given.read().is_some()>
+                {menu("Values", Place::Data, fills, |state| state.subject.fill, |state, fill| state.subject.fill = fill)}
+                {setting("Seed", seed)}
+            </div>
             <div class="kv slot"><span>"Slot"</span>{slot}<span>"holds"</span>{value}</div>
             <Show when=move || { typed.get() > 0 }>
                 <button class="link" on:click=move |_| store.edit(Place::Data, |state| state.subject.cells.clear())>

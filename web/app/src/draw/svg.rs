@@ -116,11 +116,21 @@ impl Svg {
         );
     }
 
-    /// An arrow that rises by about `lift` and comes straight down on `to`.
+    /// A straight arrow.
+    pub fn arrow(&mut self, class: &str, from: (f64, f64), to: (f64, f64)) {
+        let length = (to.0 - from.0).hypot(to.1 - from.1).max(1.0);
+        let (x, y) = ((to.0 - from.0) / length, (to.1 - from.1) / length);
+        let barb = |side: f64| (to.0 - 8.0 * x + side * y, to.1 - 8.0 * y - side * x);
+        self.line(&format!("{class} s w"), [from, barb(0.0)]);
+        self.line(&format!("{class} solid"), [to, barb(4.0), barb(-4.0)]);
+    }
+
+    /// An arrow that rises by about `lift` and comes straight down on `to`. A negative lift hangs below.
     pub fn hop(&mut self, class: &str, from: (f64, f64), to: (f64, f64), lift: f64) {
-        let [x1, y1, x2, y2, lift] = [from.0, from.1, to.0, to.1 - 5.0, lift * 4.0 / 3.0].map(px);
+        let down = px(lift.signum());
+        let [x1, y1, x2, y2, lift] = [from.0, from.1, to.0, to.1 - 5.0 * lift.signum(), lift * 4.0 / 3.0].map(px);
         self.path(&format!("{class} s w"), format_args!("M{x1} {y1}C{x1} {} {x2} {} {x2} {y2}", y1 - lift, y2 - lift));
-        self.path(&format!("{class} solid"), format_args!("M{x2} {}l-4 -7h8Z", y2 + 5));
+        self.path(&format!("{class} solid"), format_args!("M{x2} {}l-4 {}h8Z", y2 + 5 * down, -7 * down));
     }
 
     pub fn group(&mut self, attribute: &'static str, value: &str, contents: impl FnOnce(&mut Self)) {

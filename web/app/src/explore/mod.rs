@@ -8,6 +8,7 @@ mod moment;
 mod output;
 mod plan;
 mod pointing;
+mod routes;
 mod scene;
 mod timeline;
 mod tracks;
@@ -20,11 +21,12 @@ use wasm_bindgen::JsCast;
 
 use crate::builder::{Builder, Summary};
 use crate::controls::{Choices, media};
-use crate::state::Panel;
+use crate::state::{Panel, Tab};
 use crate::store::store;
 use moment::Moment;
+pub use moment::spots_of;
 pub use pointing::Pointer;
-pub use scene::{CACHE_LINES, Scene};
+pub use scene::{CACHE_LINES, MOST_STEPS, Route, Scene};
 
 /// What every panel of Explore draws from.
 #[derive(Clone, Copy)]
@@ -54,6 +56,19 @@ enum Arrangement {
 
 #[component]
 pub fn Explore() -> impl IntoView {
+    let bare = store().watch(|state| state.embed || !state.panels.is_empty());
+    view! {
+        <Show when=move || !bare.get()>
+            <Summary />
+            <Builder />
+        </Show>
+        <Stage />
+    }
+}
+
+/// The live panels and their timeline, which Learn shows too.
+#[component]
+pub fn Stage() -> impl IntoView {
     let store = store();
     let step = Memo::new(move |_| store.step());
     let moment = Memo::new_with_compare(move |_| Moment::new(store.scene.get(), step.get()), |_, _| true);
@@ -86,7 +101,7 @@ pub fn Explore() -> impl IntoView {
         Arrangement::Chosen => chosen.read().contains(&panel),
         Arrangement::Compare => panel == Panel::Compare,
         _ if shared.read().iter().any(|(sharing, _)| *sharing == panel) => on_top() == panel,
-        _ => panel != Panel::Compare,
+        _ => !matches!(panel, Panel::Compare | Panel::Routes),
     };
     let panel =
         move |panel: Panel, draw: fn() -> AnyView| view! { <Show when=move || visible(panel)>{untrack(draw)}</Show> };
@@ -101,16 +116,20 @@ pub fn Explore() -> impl IntoView {
         Arrangement::Compare => "explore single",
         Arrangement::Chosen => "explore single chosen",
     };
-    let embed = store.watch(|state| state.embed);
+    // Only a lesson leaves the timeline out: elsewhere it is how the walk is chosen.
+    let in_lesson = store.watch(|state| state.tab == Tab::Learn);
+    let is_still = Memo::new(move |_| {
+        let still = |panel: &Panel| {
+            *panel == Panel::Routes || (in_lesson.get() && matches!(panel, Panel::Plan | Panel::Compare))
+        };
+        arrangement.get() == Arrangement::Chosen && chosen.read().iter().all(still)
+    });
     view! {
-        <Show when=move || !embed.get() && arrangement.get() != Arrangement::Chosen>
-            <Summary />
-            <Builder />
-        </Show>
         <main class=class tabindex="0" on:pointerover=pointing::on_over(store) on:pointerleave=move |_| store.pointer.set(None) on:pointerdown=pointing::on_down(store)>
-            <Show when=move || arrangement.get() != Arrangement::Compare>
+            <Show when=move || arrangement.get() != Arrangement::Compare && !is_still.get()>
                 <headline::Headline />
             </Show>
+            {panel(Panel::Routes, routes::panel)}
             {panel(Panel::Array, array::panel)}
             {panel(Panel::Memory, memory::panel)}
             {switcher}
@@ -119,7 +138,9 @@ pub fn Explore() -> impl IntoView {
             {panel(Panel::Code, code::panel)}
             {panel(Panel::Compare, plan::comparison)}
         </main>
-        <timeline::Timeline />
+        <Show when=move || !is_still.get()>
+            <timeline::Timeline />
+        </Show>
     }
 }
 
@@ -128,7 +149,11 @@ fn on_key(store: crate::store::Store, event: &KeyboardEvent) {
         let element = event.target().and_then(|target| target.dyn_into::<web_sys::Element>().ok());
         element.is_some_and(|element| element.matches(selector).unwrap_or(false))
     };
-    if event.ctrl_key() || event.meta_key() || event.alt_key() || within("input:not([type=range]), select") {
+    if event.ctrl_key()
+        || event.meta_key()
+        || event.alt_key()
+        || within("input:not([type=range]), select, dialog, dialog *")
+    {
         return;
     }
     match event.key().as_str() {

@@ -10,7 +10,7 @@ use super::moment::spots_of;
 use super::scene::Scene;
 use crate::controls::{Choices, named};
 use crate::draw::{Drawing, Svg};
-use crate::state::SPEEDS;
+use crate::state::{SPEEDS, Tab};
 use crate::store::{Place, store};
 
 const STEP_SECONDS: f64 = 0.7;
@@ -20,6 +20,7 @@ pub fn Timeline() -> impl IntoView {
     let (store, live) = (store(), live());
     let (speed, walker, embed) =
         (store.watch(|state| state.speed), store.watch(|state| state.walk.walker), store.watch(|state| state.embed));
+    let in_lesson = store.watch(|state| state.tab == Tab::Learn);
     Effect::new(move || {
         let tick = move || {
             store.step_by(1);
@@ -82,7 +83,7 @@ pub fn Timeline() -> impl IntoView {
                 </div>
             </div>
             <Show when=move || !embed.get()>
-                {untrack(|| walkers.clone().segments("Walker"))}
+                {(!in_lesson.get()).then(|| untrack(|| walkers.clone().segments("Walker")))}
                 <div class="count">
                     <p><b>{move || format!("{}/{}", store.step(), store.last_step())}</b><span>{steps}</span></p>
                     {counter("carries", |counters| counters.carries)}

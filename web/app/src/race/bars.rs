@@ -3,9 +3,9 @@
 use leptos::prelude::*;
 use stridelab::internals::{Switch, Walker};
 
-use super::engine::{Contender, GpuPhases, Outcome, Timed};
 use super::heat::{Heat, Setup};
 use super::races;
+use super::runner::{Contender, GpuPhases, Outcome, Timed};
 use crate::draw::format::{counted, duration, figure};
 
 pub fn sentences(heat: Option<&Heat>, busy: bool) -> (String, String) {

@@ -1,5 +1,5 @@
-use super::engine::Outcome;
 use super::heat::Heat;
+use super::runner::Outcome;
 
 const HEADER: &str = "op,dtype,shape,strides,axes,switched_off,backend,median_ms,fastest_ms,slowest_ms,samples,gb_per_s,\
     checked,worst_error,upload_ms,kernel_ms,readback_ms,compile_ms,remark,ceiling_gb_per_s,threads,adapter,software_adapter,browser";

@@ -4,7 +4,8 @@ use leptos::prelude::*;
 use stridelab::DType;
 use stridelab::internals::{Contents, Fill, FoldKind, Map, Problem, Switch, Walker};
 
-use super::engine::{Contender, Failure, Machine, Method, Outcome, Runner, Timed};
+use super::runner::{Contender, Machine, Method, Outcome, Runner, Timed};
+use crate::engine::Failure;
 use crate::state::{State, Subject};
 
 pub const USUAL_SIZE: u64 = 1 << 24;
@@ -100,7 +101,7 @@ pub async fn run(runner: &mut Runner, setup: Setup, shown: RwSignal<Option<Heat>
     let mut heat = Heat { setup: setup.clone(), machine: runner.machine.clone(), ceiling: None, outcomes: Vec::new() };
     shown.set(Some(heat.clone()));
     runner.tasks = contenders.len() + 3;
-    let words = Contents { fill: Fill::Counting, seed: 0, dtype: DType::U64, typed: Vec::new() };
+    let words = Contents::new(Fill::Counting, 0, DType::U64);
     runner.load(&words, CEILING_BYTES / 8).await?;
     heat.ceiling = runner.time_read(&method).await?.map(|milliseconds| CEILING_BYTES as f64 / milliseconds / 1e6);
     runner.load(&setup.subject.contents(), problem.view.buffer_length()).await?;

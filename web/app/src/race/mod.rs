@@ -2,9 +2,9 @@
 
 mod bars;
 mod csv;
-mod engine;
 mod heat;
 mod pins;
+mod runner;
 mod sidebar;
 mod sweep;
 mod sweep_charts;
@@ -14,11 +14,12 @@ use web_sys::AbortController;
 
 use crate::controls::Choices;
 use crate::draw::{Drawing, format, term};
+use crate::engine::Failure;
 use crate::glossary::Term;
 use crate::state::Sweep;
 use crate::store::{Store, store};
-use engine::{Failure, Runner};
 use heat::{Heat, Setup};
+use runner::Runner;
 use sweep::Swept;
 
 /// What has been measured. It outlives the tab, so that a look at Explore loses nothing.
@@ -68,12 +69,10 @@ impl Races {
         wasm_bindgen_futures::spawn_local(async move {
             let outcome = async {
                 let mut runner = Runner::start(signal, self.progress).await?;
-                let outcome = match job {
+                match job {
                     Job::Race => heat::run(&mut runner, setup, self.heat).await,
                     Job::Sweep(sweep) => sweep::run(&mut runner, setup, sweep, self.swept).await,
-                };
-                runner.unload().await;
-                outcome
+                }
             };
             self.failure.set(outcome.await.err());
             self.progress.set(None);

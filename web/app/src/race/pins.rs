@@ -60,7 +60,7 @@ pub fn Pins() -> impl IntoView {
             <Show when=move || races.pinned.read().is_empty()><p class="note">"Pin a race, change one thing, and race again."</p></Show>
             <div class="row">
                 <button class="btn" disabled=move || unpinned().is_none() on:click=pin>"Pin this race"</button>
-                <button class="btn" disabled=move || all().is_empty() on:click=move |_| browser::save_csv("stridelab-race.csv", &csv::table(&all()))>"Save as CSV"</button>
+                <button class="btn" disabled=move || all().is_empty() on:click=move |_| browser::save_text("stridelab-race.csv", &csv::table(&all()))>"Save as CSV"</button>
             </div>
         </section>
     }

@@ -52,7 +52,8 @@ pub fn Sidebar(setup: Memo<Setup>) -> impl IntoView {
             rich![
                 format!("{} elements, from ", format::rounded(setup.elements())),
                 from,
-                " with the same stride order and merges."
+                " with the same stride order and merges.",
+                if setup.subject.given.is_some() { " Your values are repeated or cut to fit." } else { "" }
             ]
             .view()
         })
@@ -85,7 +86,7 @@ pub fn Sidebar(setup: Memo<Setup>) -> impl IntoView {
     view! {
         <aside class="racing" aria-label="Race settings">
             <section>
-                <h2>"Layout"<button class="link note end" on:click=move |_| store.edit(Place::Address, |state| state.tab = Tab::Explore)>"Edit"</button></h2>
+                <h2>"Layout"<button class="link note end" on:click=move |_| store.edit(Place::Address, |state| state.open(Tab::Explore))>"Edit"</button></h2>
                 <p>{move || setup.read().subject.sentence().view()}</p>
                 <table class="sizes">
                     <thead><tr><td></td><th>"size"</th><th>"stride"</th><th>"lock"</th></tr></thead>

@@ -4,9 +4,10 @@ use leptos::prelude::*;
 use stridelab::ErrorCode;
 use stridelab::internals::{Problem, Walker};
 
-use super::engine::{Contender, Failure, Method, Outcome, Runner};
 use super::heat::Setup;
+use super::runner::{Contender, Method, Outcome, Runner};
 use crate::draw::format::rounded;
+use crate::engine::Failure;
 use crate::state::Sweep;
 
 const SIZES: [u64; 8] = [1 << 10, 1 << 12, 1 << 14, 1 << 16, 1 << 18, 1 << 20, 1 << 22, 1 << 24];

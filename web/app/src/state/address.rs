@@ -7,9 +7,11 @@ use std::str::FromStr;
 use stridelab::internals::{Axes, MAX_COUNT, MAX_RANK, Number, Order, Parameter, Result, dense_strides, quoted};
 use stridelab::{Error, ErrorCode, View};
 
-use super::{Axis, HUES, MOST_THREADS, SPEEDS, State, Subject, WORKGROUP_SIZES};
+use super::{Axis, Bookmark, HUES, MOST_THREADS, SPEEDS, State, Subject, Tab, WORKGROUP_SIZES};
+use crate::learn::BUILT_IN;
 
 const LONGEST_ADDRESS: usize = 1 << 20;
+const MOST_COPIES: usize = 256;
 const LARGEST: i64 = MAX_COUNT as i64;
 
 fn invalid(message: String) -> Error {
@@ -92,6 +94,29 @@ fn joined<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(",")
 }
 
+/// Colons and commas stay, so that a view expression can still be read. Brackets go, or chat programs cut the link there.
+pub fn escaped(text: &str) -> String {
+    form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().replace("%3A", ":").replace("%2C", ",")
+}
+
+/// `shape:strides:offset`.
+fn copy_source(text: &str) -> Result<View> {
+    let keys = Keys(
+        ["shape", "strides", "offset"]
+            .into_iter()
+            .zip(text.split(':'))
+            .map(|(key, part)| (key.into(), part.into()))
+            .collect(),
+    );
+    let shape: Vec<u64> = keys.integers("shape", 0)?.unwrap_or_default().into_iter().map(|size| size as u64).collect();
+    let view = View::new(
+        &shape,
+        &keys.integers("strides", -LARGEST)?.unwrap_or_default(),
+        keys.integer("offset", 0..=LARGEST)?.unwrap_or(0),
+    )?;
+    view.check_inside(view.buffer_length()).map(|()| view)
+}
+
 impl State {
     /// Keys that this release does not know are ignored.
     pub fn from_address(fragment: &str) -> Result<Self> {
@@ -110,8 +135,16 @@ impl State {
         walk.workgroup = keys.one_of("workgroup", &WORKGROUP_SIZES)?.unwrap_or(walk.workgroup);
         walk.order = keys.name("order")?;
         walk.output_step = keys.integer("output_step", 1..=64)?.map_or(walk.output_step, |step| step as u64);
+        let bookmark = Bookmark {
+            lesson: keys.integer("lesson", 1..=BUILT_IN.len() as i64)?.map_or(0, |number| number as usize - 1),
+            text: keys.text("lesson_text").unwrap_or_default().into(),
+            part: keys.integer("part", 1..=i32::MAX.into())?.map_or(0, |number| number as usize - 1),
+            staged: keys.text("part").and(keys.text("shape")).is_some(),
+        };
+        let names_a_lesson = keys.text("lesson").or(keys.text("lesson_text")).is_some();
         Ok(Self {
-            tab: keys.name("tab")?.unwrap_or(state.tab),
+            tab: keys.name("tab")?.unwrap_or(if names_a_lesson { Tab::Learn } else { state.tab }),
+            bookmark,
             units: keys.name("units")?.unwrap_or(state.units),
             step: count("step")?.unwrap_or(0),
             speed: keys.one_of("speed", &SPEEDS)?.unwrap_or(state.speed),
@@ -132,14 +165,14 @@ impl State {
     /// The layout and the op are always spelled out; the rest only where it differs from the default.
     pub fn to_address(&self) -> String {
         let defaults = Self::default().optional_keys();
-        let subject = &self.subject;
+        let subject = &self.subject.base();
         let mut keys = vec![
             ("shape", joined(subject.shape())),
             ("strides", joined(subject.strides())),
             ("offset", subject.view().map_or(0, |view| view.offset()).to_string()),
             ("dtype", subject.dtype.to_string()),
             ("op", subject.op.to_string()),
-            ("axes", joined(subject.axes_where(|axis| axis.reduced))),
+            ("axes", joined(self.subject.axes_where(|axis| axis.reduced))),
         ];
         let changed = self.optional_keys().into_iter().zip(defaults).filter(|(own, default)| own != default);
         keys.extend(changed.map(|(own, _)| own));
@@ -147,14 +180,17 @@ impl State {
     }
 
     fn optional_keys(&self) -> Vec<(&'static str, String)> {
-        let Self { subject, walk, .. } = self;
+        let (subject, Self { walk, bookmark, .. }) = (&self.subject.base(), self);
+        let learning = self.tab == Tab::Learn;
         let flag = |on: bool| u8::from(on).to_string();
         let when = |needed: bool, text: String| if needed { text } else { String::new() };
         let axes = || subject.axes.iter();
-        let escaped = |axis: &Axis| form_urlencoded::byte_serialize(axis.name.as_bytes()).collect::<String>();
+        let copy =
+            |source: &View| format!("{}:{}:{}", joined(source.shape()), joined(source.strides()), source.offset());
         let in_c_order = dense_strides(&subject.shape(), Order::C).is_ok_and(|dense| dense == subject.strides());
         let parameter = subject.op.recipe().parameter();
         vec![
+            ("view", self.subject.origin.as_ref().map_or(String::new(), |origin| escaped(&origin.expression))),
             ("follow", when(subject.strides_follow != in_c_order, flag(subject.strides_follow))),
             (
                 "hues",
@@ -163,7 +199,7 @@ impl State {
                     joined(axes().map(|axis| axis.hue)),
                 ),
             ),
-            ("names", when(axes().any(|axis| !axis.name.is_empty()), joined(axes().map(escaped)))),
+            ("names", when(axes().any(|axis| !axis.name.is_empty()), joined(axes().map(|axis| escaped(&axis.name))))),
             ("locked", joined(subject.axes_where(|axis| axis.locked))),
             ("keepdims", flag(subject.keepdims)),
             ("p", when(parameter == Some(Parameter::P), subject.p.to_string())),
@@ -174,8 +210,12 @@ impl State {
             ("data", subject.fill.to_string()),
             ("seed", subject.seed.to_string()),
             ("cells", joined(subject.cells.iter().map(|(offset, value)| format!("{offset}:{value}")))),
+            ("copies", subject.copies.iter().map(copy).collect::<Vec<_>>().join(";")),
+            ("file", escaped(&subject.file)),
             ("units", self.units.to_string()),
             ("tab", self.tab.to_string()),
+            ("lesson", when(learning && bookmark.text.is_empty(), (bookmark.lesson + 1).to_string())),
+            ("part", when(learning && bookmark.staged, (bookmark.part + 1).to_string())),
             ("walker", walk.walker.to_string()),
             ("off", joined(&walk.off)),
             ("threads", walk.threads.to_string()),
@@ -194,6 +234,7 @@ impl State {
             ("sweep", self.sweep.to_string()),
             ("speed", self.speed.to_string()),
             ("step", self.step.to_string()),
+            ("lesson_text", when(learning, escaped(&bookmark.text))),
         ]
     }
 }
@@ -204,15 +245,16 @@ fn read_subject(keys: &Keys, subject: &mut Subject) -> Result<()> {
     let dense = dense_strides(&shape, Order::C)?;
     let strides = keys.integers("strides", -LARGEST)?.unwrap_or(dense.clone());
     let lowest = View::new(&shape, &strides, 0)?.at_lowest_offset().offset();
-    let opening = given.is_none().then(|| subject.axes_where(|axis| axis.reduced).map(|axis| axis as i64).collect());
-    let reduced = Axes::new(keys.integers("axes", -LARGEST)?.or(opening).as_deref(), shape.len())?;
+    let expression = keys.text("view").unwrap_or_default();
+    let is_opening = given.is_none() && expression.is_empty();
+    let opening = is_opening.then(|| subject.axes_where(|axis| axis.reduced).map(|axis| axis as i64).collect());
     let locked = Axes::new(Some(&keys.integers("locked", -LARGEST)?.unwrap_or_default()), shape.len())?;
     let hues = keys.integers("hues", 0)?.unwrap_or_default();
     let names: Vec<&str> = keys.text("names").unwrap_or_default().split(',').take(MAX_RANK).collect();
     let axis = |place: usize| Axis {
         size: shape[place],
         stride: strides[place],
-        reduced: reduced.contains(place),
+        reduced: false,
         hue: hues.get(place).map_or(place, |&hue| hue as usize) % HUES,
         name: Axis::tidy_name(names.get(place).unwrap_or(&"")),
         locked: locked.contains(place),
@@ -233,7 +275,20 @@ fn read_subject(keys: &Keys, subject: &mut Subject) -> Result<()> {
         fill: keys.name("data")?.unwrap_or(subject.fill),
         seed: keys.integer("seed", 0..=u32::MAX.into())?.map_or(subject.seed, |seed| seed as u32),
         cells: Vec::new(),
+        file: keys.text("file").unwrap_or_default().into(),
+        given: None,
+        copies: keys
+            .text("copies")
+            .unwrap_or_default()
+            .split_terminator(';')
+            .take(MOST_COPIES)
+            .map(copy_source)
+            .collect::<Result<_>>()?,
+        origin: None,
     };
+    subject.set_view(expression)?;
+    let reduced = Axes::new(keys.integers("axes", -LARGEST)?.or(opening).as_deref(), subject.axes.len())?;
+    subject.axes.iter_mut().enumerate().for_each(|(place, axis)| axis.reduced = reduced.contains(place));
     for cell in keys.text("cells").unwrap_or_default().split_terminator(',') {
         let (offset, value) =
             cell.split_once(':').ok_or_else(|| invalid(format!("a cell is offset:value, not {}", quoted(cell))))?;
@@ -255,6 +310,9 @@ mod tests {
             &show=code&panels=array,memory&embed=1&hide_results=1&race_size=1024&race_off=squash,block4&sweep=axes\
             &speed=0.5&step=12";
         assert_eq!(State::from_address(full).unwrap().to_address(), full);
+        let viewed = "shape=3,4&strides=4,1&offset=0&dtype=f32&op=argmax&axes=2&view=x%5BNone,::-1%5D&names=H,W\
+            &copies=4,3:1,4:0&file=a+b.npy&tab=learn&lesson=3&part=2";
+        assert_eq!(State::from_address(viewed).unwrap().to_address(), viewed);
         for (_, address) in EXAMPLES.into_iter().chain([("", "cells=1:nan,2:-inf")]) {
             let state = State::from_address(address).unwrap();
             assert_eq!(State::from_address(&state.to_address()).unwrap(), state);
@@ -285,6 +343,8 @@ mod tests {
             ("shape=0", "size 0"),
             ("op=norm_p&p=0", "not 0"),
             ("dtype=u8&cells=0:256", "from 0 to 255"),
+            ("view=x[9]", "at character 2, index 9 is outside axis 0"),
+            ("lesson=99", "from 1 to"),
             ("workgroup=5", "one of 4,6,8"),
         ] {
             let message = State::from_address(fragment).unwrap_err().to_string();

@@ -5,7 +5,7 @@ use stridelab::{DType, ErrorCode, View};
 
 use super::{Axis, HUES, Subject};
 
-const MOST_CELLS: usize = 256;
+pub const MOST_CELLS: usize = 256;
 const LONGEST_NAME: usize = 8;
 
 impl Axis {
@@ -16,7 +16,7 @@ impl Axis {
 }
 
 impl Subject {
-    fn adopt(&mut self, view: &View) {
+    pub(super) fn adopt(&mut self, view: &View) {
         for (axis, (&size, &stride)) in self.axes.iter_mut().zip(view.shape().iter().zip(view.strides())) {
             (axis.size, axis.stride) = (size, stride);
         }
@@ -64,7 +64,7 @@ impl Subject {
         let hue = (0..HUES).find(|&hue| self.axes.iter().all(|axis| axis.hue != hue)).unwrap_or(self.axes.len() % HUES);
         self.axes.iter_mut().for_each(|axis| axis.stride *= 2);
         self.offset = self.offset.map(|offset| offset * 2);
-        self.axes.push(Axis { size: 2, stride: 1, reduced: false, hue, name: String::new(), locked: false });
+        self.axes.push(Axis { size: 2, stride: 1, ..Axis::new(hue) });
         Ok(())
     }
 

@@ -3,20 +3,24 @@
 mod address;
 mod edits;
 mod examples;
+mod origin;
 
-pub use address::{integer, number};
+use std::sync::Arc;
+
+pub use address::{escaped, integer, number};
 pub use examples::EXAMPLES;
+pub use origin::Origin;
 use stridelab::internals::{
     Axes, Contents, Fill, Number, Order, Params, Planner, Problem, Result, Switch, Tuning, Walker,
 };
-use stridelab::{Condition, DType, Op, View, named_enum};
+use stridelab::{Condition, DType, Op, Storage, View, named_enum};
 
 named_enum! {
     Tab, "tab" { Explore = "explore", Race = "race", Learn = "learn", }
 }
 
 named_enum! {
-    Panel, "panel" { Array = "array", Memory = "memory", Walk = "walk", Plan = "plan", Code = "code", Compare = "compare", }
+    Panel, "panel" { Array = "array", Memory = "memory", Walk = "walk", Plan = "plan", Code = "code", Compare = "compare", Routes = "routes", }
 }
 
 named_enum! {
@@ -64,6 +68,25 @@ pub struct Subject {
     pub seed: u32,
     /// Typed values by offset.
     pub cells: Vec<(i64, Number)>,
+    /// The name of a person's own values, or empty. It outlives `given` in a link.
+    pub file: String,
+    pub given: Option<Arc<Storage>>,
+    /// The copies that earlier view expressions made of the buffer.
+    pub copies: Vec<View>,
+    /// Present while the layout is what a view expression made of it.
+    pub origin: Option<Arc<Origin>>,
+}
+
+/// Where the learner is.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Bookmark {
+    /// A built-in lesson, counted from 0, unless there is a `text`.
+    pub lesson: usize,
+    /// A teacher's own lesson.
+    pub text: Arc<str>,
+    pub part: usize,
+    /// Whether the state has been given this part's scene.
+    pub staged: bool,
 }
 
 /// How the walk is run.
@@ -101,20 +124,14 @@ pub struct State {
     pub race_size: Option<u64>,
     pub race_off: Vec<Switch>,
     pub sweep: Sweep,
+    pub bookmark: Bookmark,
 }
 
 impl Default for State {
     /// The opening example, which has one merge that succeeds and one that fails.
     fn default() -> Self {
         let axes = [(2, 24, true), (3, 8, false), (2, 4, true), (4, 1, true)].into_iter().enumerate();
-        let axes = axes.map(|(hue, (size, stride, reduced))| Axis {
-            size,
-            stride,
-            reduced,
-            hue,
-            name: String::new(),
-            locked: false,
-        });
+        let axes = axes.map(|(hue, (size, stride, reduced))| Axis { size, stride, reduced, ..Axis::new(hue) });
         Self {
             subject: Subject {
                 axes: axes.collect(),
@@ -131,6 +148,10 @@ impl Default for State {
                 fill: Fill::Random,
                 seed: 7,
                 cells: Vec::new(),
+                file: String::new(),
+                given: None,
+                copies: Vec::new(),
+                origin: None,
             },
             walk: Walk {
                 walker: Walker::Odometer,
@@ -154,7 +175,22 @@ impl Default for State {
             race_size: None,
             race_off: Vec::new(),
             sweep: Sweep::Size,
+            bookmark: Bookmark::default(),
         }
+    }
+}
+
+impl State {
+    /// A lesson's choice of panels stays behind in Learn.
+    pub fn open(&mut self, tab: Tab) {
+        if self.tab == Tab::Learn && tab != Tab::Learn {
+            (self.panels, self.results_hidden, self.bookmark.staged) = Default::default();
+        }
+        self.tab = tab;
+    }
+
+    pub fn open_lesson(&mut self, lesson: usize, text: &str) {
+        (self.tab, self.bookmark) = (Tab::Learn, Bookmark { lesson, text: text.into(), ..Bookmark::default() });
     }
 }
 
@@ -194,7 +230,18 @@ impl Subject {
     }
 
     pub fn contents(&self) -> Contents {
-        Contents { fill: self.fill, seed: self.seed, dtype: self.dtype, typed: self.cells.clone() }
+        let copies = self
+            .copies
+            .iter()
+            .chain(self.origin.iter().flat_map(|origin| origin.derivation.copies()))
+            .cloned()
+            .collect();
+        Contents {
+            given: self.given.clone(),
+            typed: self.cells.clone(),
+            copies,
+            ..Contents::new(self.fill, self.seed, self.dtype)
+        }
     }
 }
 

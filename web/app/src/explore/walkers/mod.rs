@@ -29,6 +29,9 @@ pub fn panel() -> AnyView {
 
 fn heading(moment: &Moment) -> (Rich, Rich) {
     match (&moment.scene.route, moment.scene.walk.walker) {
+        (Route::Unplanned, walker) if walker != Walker::Naive => {
+            (styled("m", walker), "an empty array needs no plan".into())
+        }
         (Route::Unplanned, _) => ("Div and mod".into(), rich!["one ", term(Term::Tad, "TAD"), " for each output"]),
         (Route::Odometer(plan), _) => {
             let run = if plan.plain_run { " on: the fastest loop is no wheel" } else { " off: every loop is a wheel" };

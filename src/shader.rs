@@ -5,7 +5,7 @@ use crate::plan::GpuShape;
 
 macro_rules! wgsl {
     ($name:literal) => {
-        include_str!(concat!("../../shaders/", $name, ".wgsl"))
+        include_str!(concat!("../shaders/", $name, ".wgsl"))
     };
 }
 

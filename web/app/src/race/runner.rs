@@ -1,48 +1,12 @@
-//! Calls to the engine, and its answers as Rust values.
+//! Measurements in the engine, and its reports as Rust values.
 
-use js_sys::{Array, Object, Reflect};
 use leptos::prelude::*;
 use stridelab::internals::{Contents, Problem, Switch, Walker};
 use wasm_bindgen::prelude::*;
 use web_sys::AbortSignal;
 
 use crate::browser;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Failure {
-    pub code: String,
-    pub message: String,
-}
-
-impl From<JsValue> for Failure {
-    fn from(error: JsValue) -> Self {
-        let text = |key| get(&error, key).as_string();
-        Self {
-            code: text("code").unwrap_or_default(),
-            message: text("message").unwrap_or_else(|| "the engine did not load".into()),
-        }
-    }
-}
-
-impl From<stridelab::Error> for Failure {
-    fn from(error: stridelab::Error) -> Self {
-        Self { code: error.code().name().into(), message: error.to_string() }
-    }
-}
-
-fn get(object: &JsValue, key: &str) -> JsValue {
-    Reflect::get(object, &key.into()).unwrap_or_default()
-}
-
-fn object<'a>(fields: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsValue {
-    let object = Object::new();
-    fields.into_iter().for_each(|(key, value)| _ = Reflect::set(&object, &key.into(), &value));
-    object.into()
-}
-
-fn array<T: Into<JsValue>>(items: impl IntoIterator<Item = T>) -> JsValue {
-    items.into_iter().map(Into::into).collect::<Array>().into()
-}
+use crate::engine::{Buffer, Caller, Failure, Fields, array, get, problem_fields};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Contender {
@@ -134,7 +98,7 @@ pub struct Runner {
     pub machine: Machine,
     signal: AbortSignal,
     progress: RwSignal<Option<(String, f64)>>,
-    buffer: Option<JsValue>,
+    buffer: Option<Buffer>,
     tasks_done: usize,
     pub tasks: usize,
 }
@@ -152,7 +116,7 @@ impl Runner {
     }
 
     /// `work` is the number of elements that the call goes through, by which its progress is shown.
-    async fn call(&mut self, label: String, work: u64, method: &str, request: JsValue) -> Result<JsValue, Failure> {
+    fn next_task(&mut self, label: String, work: u64) -> Caller {
         let (progress, before, tasks) = (self.progress, self.tasks_done as f64, self.tasks as f64);
         let furthest = std::cell::Cell::new(0f64);
         let report = move |done: f64| {
@@ -161,41 +125,18 @@ impl Runner {
         };
         report(0.0);
         self.tasks_done += 1;
-        Ok(browser::call_engine(
-            method,
-            &request,
-            Some(self.signal.clone()),
-            &Closure::<dyn Fn(f64)>::new(report).into_js_value(),
-        )
-        .await?)
+        Caller::new(self.signal.clone(), report)
     }
 
     pub async fn load(&mut self, contents: &Contents, length: u64) -> Result<(), Failure> {
-        self.unload().await;
-        let cell = |(offset, value): &(i64, _)| {
-            object([("offset", (*offset as f64).into()), ("value", format!("{value}").into())])
-        };
-        let request = object([
-            ("dtype", contents.dtype.name().into()),
-            ("fill", contents.fill.name().into()),
-            ("seed", contents.seed.into()),
-            ("typed", array(contents.typed.iter().map(cell))),
-            ("length", (length as f64).into()),
-        ]);
-        self.buffer = Some(get(&self.call("Making the data".into(), length, "generate", request).await?, "id"));
+        self.buffer = None;
+        self.buffer = Some(self.next_task("Making the data".into(), length).generate(contents, length).await?);
         Ok(())
     }
 
-    pub async fn unload(&mut self) {
-        if let Some(buffer) = self.buffer.take() {
-            // This fails only with a lost engine, whose buffers have gone with it.
-            _ = browser::call_engine("free", &object([("buffer", buffer)]), None, &JsValue::UNDEFINED).await;
-        }
-    }
-
-    fn request(&self, contender: &str, method: &Method<'_>) -> Vec<(&'static str, JsValue)> {
+    fn request(&self, contender: &str, method: &Method<'_>) -> Fields {
         vec![
-            ("buffer", self.buffer.clone().unwrap_or_default()),
+            self.buffer.as_ref().map_or(("buffer", JsValue::UNDEFINED), Buffer::field),
             ("contender", contender.into()),
             ("off", array(method.off.iter().map(|switch| switch.name()))),
             ("threads", method.threads.into()),
@@ -209,8 +150,9 @@ impl Runner {
 
     /// The milliseconds that a plain read of the loaded buffer takes at best.
     pub async fn time_read(&mut self, method: &Method<'_>) -> Result<Option<f64>, Failure> {
-        let request = object(self.request("bandwidth", method));
-        Ok(get(&self.call("Measuring the ceiling".into(), 0, "measure", request).await?, "fastestMs").as_f64())
+        let request = self.request("bandwidth", method);
+        Ok(get(&self.next_task("Measuring the ceiling".into(), 0).call("measure", request).await?, "fastestMs")
+            .as_f64())
     }
 
     pub async fn measure(
@@ -219,24 +161,12 @@ impl Runner {
         problem: &Problem,
         method: &Method<'_>,
     ) -> Result<Outcome, Failure> {
-        let (view, params) = (&problem.view, problem.params);
-        let params = [
-            ("p", params.p.into()),
-            ("ddof", params.ddof.into()),
-            ("value", params.value.into()),
-            ("eps", params.eps.into()),
-            ("condition", params.condition.map(|it| it.name()).into()),
-        ];
-        let mut request = self.request(contender.name(), method);
-        request.extend([
-            ("op", problem.op.name().into()),
-            ("params", object(params)),
-            ("shape", array(view.shape().iter().map(|&size| size as f64))),
-            ("strides", array(view.strides().iter().map(|&stride| stride as f64))),
-            ("offset", (view.offset() as f64).into()),
-            ("axes", array((0..view.rank()).filter(|&axis| problem.axes.contains(axis)))),
-        ]);
-        match self.call(format!("Timing {}", contender.name()), view.count(), "measure", object(request)).await {
+        let request = [self.request(contender.name(), method), problem_fields(problem)].concat();
+        match self
+            .next_task(format!("Timing {}", contender.name()), problem.view.count())
+            .call("measure", request)
+            .await
+        {
             Ok(report) => Ok(outcome(&report)),
             Err(failure) if matches!(failure.code.as_str(), "unsupported" | "too_large" | "device_lost") => {
                 Ok(Outcome::Refused(failure.message))

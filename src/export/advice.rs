@@ -1,0 +1,166 @@
+//! What NumPy or PyTorch does with a layout and an op, from the same planners that Compare shows.
+
+use crate::layout::{Derive, Order, View};
+use crate::ops::{Map, Op};
+use crate::plan::{Loop, Planner, Tuning};
+use crate::problem::Problem;
+use crate::text::Library;
+
+/// An axis up to this long is worth taking a slice at a time, and a stride above it leaves its cache line.
+pub const NARROW: u64 = 16;
+/// An inner loop shorter than this spends much of its time on starting.
+const SHORT: u64 = 64;
+/// Below this many elements, calling the library takes longer than its loops do.
+const TINY: u64 = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finding {
+    Copies,
+    ShortInnerLoop,
+    StridedInnerLoop,
+    /// The kernel takes one element at a time on any layout.
+    Scalar,
+    NothingAmiss,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Advice {
+    pub finding: Finding,
+    pub text: String,
+}
+
+impl Advice {
+    pub fn new(problem: &Problem, library: Library) -> Self {
+        let (finding, mut text) = if problem.view.count() == 0 {
+            (Finding::NothingAmiss, "There are no elements, so there is nothing to be slow.".into())
+        } else if problem.recipe().fold.is_indexed() {
+            on_indices(problem, library)
+        } else {
+            on_values(problem, library)
+        };
+        if library == Library::PyTorch && has_negative_stride(&problem.view) {
+            text += " PyTorch has no negative strides, so it can hold this view only as a flipped copy.";
+        }
+        if problem.recipe().map != Map::Identity || matches!(problem.op, Op::Var | Op::Std | Op::LogSumExp) {
+            text +=
+                &format!(" On any layout, {} as it is written below also does more than that one pass.", problem.op);
+        }
+        if (1..TINY).contains(&problem.view.count()) {
+            text += &format!(
+                " With only {} elements the call itself costs most; Grow the layout to see this.",
+                problem.view.count()
+            );
+        }
+        Self { finding, text }
+    }
+}
+
+fn has_negative_stride(view: &View) -> bool {
+    view.strides().iter().any(|&stride| stride < 0)
+}
+
+/// The layout that the library works on.
+fn held_by(library: Library, view: &View) -> View {
+    let flipped = (library == Library::PyTorch && has_negative_stride(view)).then(|| Derive(view).copy(None).ok());
+    flipped.flatten().map_or_else(|| view.clone(), |copy| copy.view)
+}
+
+fn size(problem: &Problem) -> String {
+    match problem.view.count() * problem.dtype.size() as u64 {
+        bytes @ ..1_000_000 => format!("{bytes} bytes"),
+        bytes => format!("{} MB", bytes / 1_000_000),
+    }
+}
+
+fn on_indices(problem: &Problem, library: Library) -> (Finding, String) {
+    let (view, depth) = (held_by(library, &problem.view), problem.depth);
+    let all: Vec<usize> = (0..view.rank()).collect();
+    let reduced = problem.axes.select(true, &all);
+    let moved = Derive(&view)
+        .permute([problem.axes.select(false, &all), reduced.clone()].concat())
+        .map_or(view.clone(), |moved| moved.view);
+    let op = if problem.recipe().fold.seeks_minimum() { "argmin" } else { "argmax" };
+    if library == Library::NumPy {
+        return if Derive(&moved).contiguous(Order::C).is_ok_and(|dense| dense.copy_of.is_some()) {
+            let text = format!(
+                "NumPy's {op} reads only contiguous rows, so it first copies all {} to put the reduced axes last. \
+                 The copy takes much of the time. Store the array that way, or find the extreme first and then its place.",
+                size(problem)
+            );
+            (Finding::Copies, text)
+        } else if depth < SHORT && problem.outputs > 1 {
+            (
+                Finding::ShortInnerLoop,
+                format!(
+                    "NumPy's {op} copies nothing here, but it starts afresh for each row of {depth}, too short for its vectors."
+                ),
+            )
+        } else {
+            (
+                Finding::NothingAmiss,
+                format!(
+                    "Nothing is amiss: the reduced axes are last and contiguous, so NumPy's {op} reads them in place."
+                ),
+            )
+        };
+    }
+    let sizes: Vec<i64> = problem.result_shape(false).into_iter().chain([depth]).map(|size| size as i64).collect();
+    let rows = Derive(&moved).reshape(&sizes, Order::C).ok().filter(|rows| rows.copy_of.is_none());
+    match rows.map(|rows| rows.view.strides()[sizes.len() - 1]) {
+        None => (
+            Finding::Copies,
+            format!("PyTorch's {op} takes one axis, and joining these into one copies all {} first.", size(problem)),
+        ),
+        Some(stride) if stride as u64 > NARROW && depth > 1 => {
+            let text = format!(
+                "PyTorch's {op} finishes one output at a time, here with a stride of {stride}, so it uses one element of each cache line that it fetches."
+            );
+            (Finding::StridedInnerLoop, text)
+        }
+        Some(_) => {
+            let text = format!(
+                "The layout is fine, but on the CPU PyTorch's {op} takes one element at a time. torch.{} along an axis gives the indices too, often sooner.",
+                &op["arg".len()..]
+            );
+            (Finding::Scalar, text)
+        }
+    }
+}
+
+fn on_values(problem: &Problem, library: Library) -> (Finding, String) {
+    let (planner, name) =
+        if library == Library::NumPy { (Planner::NumPy, "NumPy") } else { (Planner::PyTorch, "PyTorch") };
+    let loops = planner
+        .repartition(&held_by(library, &problem.view), problem.axes, false, &Tuning::default())
+        .map_or(Vec::new(), |plan| plan.loops);
+    // PyTorch's kernel gets the two innermost loops, and puts its vectors along whichever is contiguous.
+    let choices = loops.iter().rev().take(if library == Library::NumPy { 1 } else { 2 });
+    let contiguous = choices.into_iter().find(|each| each.stride == 1);
+    match contiguous.or(loops.last()) {
+        Some(&Loop { size, .. }) if size < SHORT && loops.len() > 1 => {
+            let text = format!(
+                "{name}'s inner loop is only {size} long here, so much of the time goes on starting it. \
+                 Take a slice or an axis at a time, or store the short axis first."
+            );
+            (Finding::ShortInnerLoop, text)
+        }
+        Some(&Loop { stride, .. }) if stride != 1 => {
+            let cure = if loops.iter().any(|each| each.stride == 1) {
+                "Reduce one axis at a time, or store the reduced axes last"
+            } else {
+                "A contiguous array is quicker"
+            };
+            let text = format!(
+                "{name} copies nothing, but its inner loop has a stride of {stride}, so it cannot load whole vectors. {cure}."
+            );
+            (Finding::StridedInnerLoop, text)
+        }
+        inner => {
+            let size = inner.map_or(1, |inner| inner.size);
+            (
+                Finding::NothingAmiss,
+                format!("Nothing is amiss: {name} reads this layout in place, in contiguous runs of {size}."),
+            )
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! A script that times a reduction in NumPy or PyTorch, beside the other ways to get its result there.
+
+use super::advice::NARROW;
+use super::python::Python;
+use super::{Export, tuple};
+use crate::error::Result;
+use crate::ops::{DType, Op};
+use crate::text::Library;
+
+const RUN: &str = r#"
+expected = np.asarray(next(iter(ways.values()))(), dtype=np.float64).ravel()
+for name, way in ways.items():
+    same = np.allclose(np.asarray(way(), dtype=np.float64).ravel(), expected, rtol=1e-2, equal_nan=True)
+    seconds = min(timeit.repeat(way, number=1, repeat=7))
+    print(f"{seconds * 1e3:10.3f} ms  {name}{'' if same else ' (another result)'}")
+"#;
+
+impl Export<'_> {
+    pub fn timing_script(&self, library: Library) -> Result<String> {
+        self.problem.check_runnable(self.length())?;
+        let python = Python { problem: self.problem, library };
+        let (imports, view, function) = (python.imports(), python.view(), python.function());
+        let scale = if self.problem.dtype == DType::Bool { 2 } else { 100 };
+        let buffer = format!(
+            "(np.random.default_rng(0).random({}, np.float32) * {scale}).astype({})",
+            self.length(),
+            python.buffer_type()
+        );
+        let (rows, columns) = (
+            dense(python, &python.rows("x")),
+            dense(python, &format!("rows.reshape({}, {}).T", self.problem.outputs, self.problem.depth)),
+        );
+        let widen = if self.problem.dtype == DType::BF16 { python.either("", ".float()") } else { "" };
+        let listed: String =
+            ways(python).into_iter().map(|(name, code)| format!("    \"{name}\": lambda: {code}{widen},\n")).collect();
+        Ok(format!(
+            "import functools\nimport timeit\n\n{imports}\nbuffer = {buffer}\n{view}\n\n{function}\n\n\
+             # The same values stored two other ways. Making them is not timed.\nrows = {rows}\ncolumns = {columns}\n\n\
+             ways = {{\n{listed}}}\n{RUN}"
+        ))
+    }
+}
+
+fn dense(python: Python<'_>, array: &str) -> String {
+    python.either(format!("np.ascontiguousarray({array})"), format!("{array}.contiguous()"))
+}
+
+fn ways(python: Python<'_>) -> Vec<(&'static str, String)> {
+    let (problem, reduced, kept) = (python.problem, python.axes(true), python.axes(false));
+    let module = python.either("np", "torch");
+    let mut ways = vec![
+        ("as it is", format!("reduce({})", python.arguments("x"))),
+        ("copied into rows first", format!("reduce({}, -1)", dense(python, &python.rows("x")))),
+        ("if it were stored with the reduced axes last", "reduce(rows, -1)".into()),
+        ("if it were stored with the reduced axes first", "reduce(columns, 0)".into()),
+    ];
+    if problem.view.count() == 0 || reduced.is_empty() {
+        return ways;
+    }
+    if let Op::ArgMax | Op::ArgMin = problem.op {
+        let extreme = &problem.op.name()["arg".len()..];
+        let found = format!("(x == x.{}{extreme}({}, keepdims=True))", python.either("", "a"), tuple(&reduced));
+        let found = python.either(found.clone(), format!("{found}.view(torch.uint8)"));
+        ways.push(("the extreme first, then its place (needs no NaN)", format!("{}.argmax(-1)", python.rows(&found))));
+        if python.library == Library::PyTorch && problem.dtype != DType::Bool {
+            ways.push((
+                "the indices that come with the extreme",
+                format!("torch.{extreme}({}).indices", python.arguments("x")),
+            ));
+        }
+    }
+    if reduced.len() > 1 && matches!(problem.op, Op::Sum | Op::Mean | Op::Prod | Op::Max | Op::Min) {
+        let mut left = reduced.clone();
+        let mut order = Vec::new();
+        while let Some(place) = (0..left.len()).max_by_key(|&place| problem.view.strides()[left[place]].abs()) {
+            let axis = left.remove(place);
+            order.push(axis - reduced.iter().filter(|gone| **gone < axis && !left.contains(gone)).count());
+        }
+        ways.push((
+            "one axis at a time, the largest stride first",
+            format!("functools.reduce(reduce, {}, x)", tuple(order)),
+        ));
+    }
+    let combine =
+        [(Op::Sum, "add"), (Op::Max, "maximum"), (Op::Min, "minimum")].into_iter().find(|(op, _)| *op == problem.op);
+    let in_own_type = problem.op != Op::Sum || problem.result_type() == problem.dtype;
+    if let (Some((_, combine)), &[axis], true) = (combine, reduced.as_slice(), problem.depth <= NARROW && in_own_type) {
+        ways.push((
+            "one slice at a time",
+            format!("functools.reduce({module}.{combine}, {module}.moveaxis(x, {axis}, 0))"),
+        ));
+    }
+    if let (&[axis], true) = (kept.as_slice(), problem.outputs <= NARROW) {
+        let parts = format!("[reduce(part.reshape(-1), 0) for part in {module}.moveaxis(x, {axis}, 0)]");
+        ways.push(("one output at a time", format!("{module}.stack({parts})")));
+    }
+    ways
+}
