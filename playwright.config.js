@@ -9,5 +9,5 @@ export default defineConfig({
   expect: { timeout: 20_000 },
   forbidOnly: true,
   reporter: 'list',
-  use: { viewport: { width: 1440, height: 900 }, launchOptions: launchOptions({ webgpu: true }) },
+  use: { actionTimeout: 20_000, viewport: { width: 1440, height: 900 }, launchOptions: launchOptions({ webgpu: true }) },
 });

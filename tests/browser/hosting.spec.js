@@ -112,6 +112,10 @@ test.describe('where service workers are blocked', () => {
 
 test('an embed on another site is live, registers nothing, never reloads and leaves Back alone', async ({ page, unisolatedOrigin }) => {
   const [other, loads] = [await serve({}, { isolated: false }), countLoads(page)];
+  await page.addInitScript(() => {
+    globalThis.registrations = [];
+    ServiceWorkerContainer.prototype.register = async (script) => globalThis.registrations.push(script);
+  });
   await page.goto(`${other.origin.replace('127.0.0.1', 'localhost')}/blank`);
   await page.setContent(`<iframe width="900" height="700" src="${unisolatedOrigin}/some/folder/#shape=3,4&axes=0&panels=array&embed=1"></iframe>`);
   const [frame, entries] = [page.frameLocator('iframe'), await page.evaluate(() => history.length)];
@@ -119,7 +123,7 @@ test('an embed on another site is live, registers nothing, never reloads and lea
   await frame.getByRole('button', { name: 'Step forward' }).click();
   await expect(frame.locator('h1')).not.toHaveText(before);
   await expect(frame.locator('header, aside, .mem')).toHaveCount(0);
-  const registrations = await page.frames()[1].evaluate(() => navigator.serviceWorker.getRegistrations());
+  const registrations = await page.frames()[1].evaluate(() => globalThis.registrations);
   expect([registrations, loads.count, await page.evaluate(() => history.length)]).toEqual([[], 1, entries]);
   other.close();
 });

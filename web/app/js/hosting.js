@@ -20,12 +20,10 @@ export async function settleHosting(embedded) {
   const isRelease = Boolean(document.querySelector('meta[name=release]')?.getAttribute('content'));
   if (embedded || window !== top) obstacle = 'an embedded page uses no service worker to add them';
   if (obstacle || !isRelease) return;
-  const tooSlow = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, false));
-  obstacle = 'the service worker that adds them was not ready in time; reload the page';
   try {
-    if (!(await Promise.race([needsReload(), tooSlow]))) return sessionStorage.removeItem(RELOADED_KEY);
-    obstacle = 'this browser does not take them from the service worker';
-    if (sessionStorage.getItem(RELOADED_KEY)) return sessionStorage.removeItem(RELOADED_KEY);
+    const hasReloaded = sessionStorage.getItem(RELOADED_KEY) !== null;
+    sessionStorage.removeItem(RELOADED_KEY);
+    if (!(await needsReload(hasReloaded))) return;
     sessionStorage.setItem(RELOADED_KEY, '1');
   } catch (error) {
     obstacle = `the service worker that adds them cannot run (${error instanceof Error ? error.message : error})`;
@@ -35,23 +33,31 @@ export async function settleHosting(embedded) {
   await new Promise(() => {});
 }
 
-async function needsReload() {
+/** @returns {Promise<false>} */
+function losePatience() {
+  return new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, false));
+}
+
+/** @param {boolean} hasReloaded */
+async function needsReload(hasReloaded) {
   const workers = navigator.serviceWorker;
   if (!workers) throw new Error('it needs https, and a window that allows site data');
-  const registered = workers.register('service-worker.js', { updateViaCache: 'none' }).then((registration) => {
+  const waiting = workers.controller && !hasReloaded && (await workers.getRegistration())?.waiting;
+  if (waiting && (await takesOver(waiting))) return true;
+  const ready = workers.register('service-worker.js', { updateViaCache: 'none' }).then(async (registration) => {
     if (!registration) throw new Error('the browser blocks it');
-    return workers.ready;
+    (await workers.ready).active?.postMessage('keep everything');
+    return true;
   });
-  registered.then(({ active }) => active?.postMessage('keep everything'), () => {});
-  const waiting = workers.controller && (await workers.getRegistration())?.waiting;
-  if (waiting && !sessionStorage.getItem(RELOADED_KEY) && (await takesOver(waiting))) return true;
-  if (crossOriginIsolated) return false;
-  await registered;
-  return true;
+  // An isolated page needs the worker only to work offline, which can wait, or fail.
+  ready.catch(() => {});
+  obstacle = hasReloaded ? 'this browser does not take them from a service worker' : 'the service worker that adds them was slow to start; reload the page';
+  return !crossOriginIsolated && !hasReloaded && Promise.race([ready, losePatience()]);
 }
 
 /**
- * A new release waits while another tab still needs the old one's engine.
+ * A new release waits while another tab still needs the old one's engine. Once asked, it may take over at any
+ * moment, so this page starts only if it hears a refusal.
  * @param {ServiceWorker} waiting
  * @returns {Promise<boolean>}
  */
@@ -59,6 +65,7 @@ function takesOver(waiting) {
   return new Promise((resolve) => {
     navigator.serviceWorker.addEventListener('controllerchange', () => resolve(true));
     navigator.serviceWorker.onmessage = () => resolve(false);
+    losePatience().then(() => resolve(true));
     waiting.postMessage('take over');
   });
 }

@@ -188,7 +188,7 @@ onmessage = async ({ data: { id, method, request, reportsProgress } }) => {
   calls.set(id, call);
   try {
     const result = /** @type {{ values?: ArrayBufferView<ArrayBuffer> } | undefined} */ (await methods[method](request, call));
-    postMessage({ id, result }, { transfer: result?.values ? [result.values.buffer] : [] });
+    postMessage({ id, result }, { transfer: ArrayBuffer.isView(result?.values) ? [result.values.buffer] : [] });
   } catch (error) {
     // Refusals are plain objects. A real exception may have left the wasm module in any state.
     const fatal = { code: 'engine_lost', message: `the engine's worker failed: ${error}` };

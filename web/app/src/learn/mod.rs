@@ -75,12 +75,12 @@ pub fn Learn() -> impl IntoView {
     let lesson = Memo::new(move |_| {
         opened.with(|opened| Lesson::read(if opened.text.is_empty() { BUILT_IN[opened.lesson] } else { &opened.text }))
     });
-    let wanted = store.watch(|state| (state.bookmark.part, state.bookmark.staged));
+    let wanted = store.watch(|state| (state.bookmark.part, state.tab == Tab::Learn && !state.bookmark.staged));
     let place =
         Memo::new(move |_| wanted.get().0.min(lesson.read().as_ref().map_or(0, |lesson| lesson.parts.len() - 1)));
     let part = Memo::new(move |_| lesson.read().as_ref().ok().map(|lesson| lesson.parts[place.get()].clone()));
     Effect::new(move || {
-        if let (Some(part), false) = (part.get(), wanted.get().1) {
+        if let (Some(part), true) = (part.get(), wanted.get().1) {
             let is_answered = progress.answers.read_untracked().get(&opened.read().key(), place.get()).is_some();
             store.glance(|state| {
                 state.bookmark.part = place.get_untracked();
