@@ -15,7 +15,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         for workload in workloads::all()?.iter().filter(|workload| !workload.rising) {
             for problem in &workload.problems {
                 let contents = Contents::new(Fill::Random, 0, problem.dtype);
-                let script = Export { problem, contents: &contents, keepdims: false }.timing_script(library)?;
+                let script = Export { problem, contents: &contents, keepdims: false, has_own_values: false }
+                    .timing_script(library)?;
                 let output = Command::new("python3").args(["-c", &script]).output()?;
                 if !output.status.success() {
                     return Err(String::from_utf8_lossy(&output.stderr).into());

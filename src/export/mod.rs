@@ -17,7 +17,8 @@ use crate::shader::{self, GpuFold, Variant};
 
 /// What exported code reads, if it can neither list nor compute its buffer.
 pub const BUFFER_FILE: &str = "buffer.npy";
-const MOST_LISTED: u64 = 512;
+/// The longest buffer whose values are written into the code.
+pub const MOST_LISTED: u64 = 512;
 /// A `.npy` header is padded to a multiple of this.
 const NPY_ALIGNMENT: usize = 64;
 
@@ -25,6 +26,8 @@ pub struct Export<'a> {
     pub problem: &'a Problem,
     pub contents: &'a Contents,
     pub keepdims: bool,
+    /// Whether the values are a person's own. `contents` need not hold them unless they are few enough to list.
+    pub has_own_values: bool,
 }
 
 /// How exported code comes by its buffer.
@@ -41,11 +44,11 @@ impl Export<'_> {
     }
 
     fn source(&self) -> Source {
-        let Contents { fill, dtype, given, copies, .. } = self.contents;
+        let Contents { fill, dtype, copies, .. } = self.contents;
         let rounds = *fill == Fill::Counting && matches!(dtype, DType::F16 | DType::BF16);
         match () {
             () if self.length() <= MOST_LISTED => Source::Listed,
-            () if given.is_some() || !copies.is_empty() || rounds => Source::Saved,
+            () if self.has_own_values || !copies.is_empty() || rounds => Source::Saved,
             () => Source::Computed,
         }
     }

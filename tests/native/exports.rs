@@ -61,7 +61,12 @@ fn cases(name: &str, count: usize) -> Vec<Case> {
 
 impl Case {
     fn export(&self) -> Export<'_> {
-        Export { problem: &self.problem, contents: &self.contents, keepdims: self.keepdims }
+        Export {
+            problem: &self.problem,
+            contents: &self.contents,
+            keepdims: self.keepdims,
+            has_own_values: self.contents.given.is_some(),
+        }
     }
 
     fn write(&self, name: &str, code: &str) {

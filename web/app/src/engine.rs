@@ -1,8 +1,9 @@
 //! Calls to the engine's worker, and Rust values as its requests.
 
-use js_sys::{Array, Object, Reflect, Uint8Array};
+use js_sys::{Array, Reflect, Uint8Array};
 use stridelab::internals::{Contents, Problem};
 use stridelab::{DType, Storage, View};
+use stridelab_bridge::{object, view_fields};
 use wasm_bindgen::prelude::*;
 use web_sys::AbortSignal;
 
@@ -44,12 +45,6 @@ pub fn items(object: &JsValue, key: &str) -> Vec<JsValue> {
     get(object, key).dyn_into::<Array>().map_or(Vec::new(), |items| items.to_vec())
 }
 
-fn object(fields: Fields) -> JsValue {
-    let object = Object::new();
-    fields.into_iter().for_each(|(key, value)| _ = Reflect::set(&object, &key.into(), &value));
-    object.into()
-}
-
 pub fn array<T: Into<JsValue>>(items: impl IntoIterator<Item = T>) -> JsValue {
     items.into_iter().map(Into::into).collect::<Array>().into()
 }
@@ -75,14 +70,6 @@ pub fn storage_in(answer: &JsValue, dtype: DType) -> stridelab::internals::Resul
     Ok(storage)
 }
 
-fn view_fields(view: &View) -> Fields {
-    vec![
-        ("shape", array(view.shape().iter().map(|&size| size as f64))),
-        ("strides", array(view.strides().iter().map(|&stride| stride as f64))),
-        ("offset", (view.offset() as f64).into()),
-    ]
-}
-
 pub fn problem_fields(problem: &Problem) -> Fields {
     let Problem { view, axes, op, params, .. } = problem;
     let params = vec![
@@ -93,7 +80,7 @@ pub fn problem_fields(problem: &Problem) -> Fields {
         ("condition", params.condition.map(|it| it.name()).into()),
     ];
     let axes = array((0..view.rank()).filter(|&axis| axes.contains(axis)));
-    [view_fields(view), vec![("op", op.name().into()), ("params", object(params)), ("axes", axes)]].concat()
+    [view_fields(view).to_vec(), vec![("op", op.name().into()), ("params", object(params)), ("axes", axes)]].concat()
 }
 
 /// How a call is cancelled, and who hears how far it has got.

@@ -11,6 +11,8 @@ const POOL_START_MS = 20_000;
 
 /** The module that wasm-bindgen generates at build time. @type {any} */
 let wasm;
+/** The one for pastes, views and export. @type {Promise<any> | undefined} */
+let text;
 /** @type {Capabilities} */
 const capabilities = { backends: ['naive', 'odometer', 'simd'], threads: 1, missing: {} };
 /** @type {Map<number, WasmBuffer>} */
@@ -56,9 +58,9 @@ const methods = {
   open: (request) => withFile(request, (file) => file.entries()),
   load: (request, call) => withFile(request, async (file) => call.cancelled || keep(await file.load(request.place, call), call)),
   download: ({ buffer }) => ({ values: bufferWith(buffer).bytes() }),
-  readPaste: (request) => wasm.readPaste(request),
-  applyView: (request) => wasm.applyView(request),
-  exportCode: (request) => wasm.exportCode(request, buffers.get(request.given)?.share()),
+  readPaste: async (request) => (await loadText()).readPaste(request),
+  applyView: async (request) => (await loadText()).applyView(request),
+  exportCode: async (request) => (await loadText()).exportCode(request),
 
   free({ buffer }) {
     buffers.get(buffer)?.free();
@@ -89,6 +91,16 @@ async function loadWasm(threads, name) {
     setTimeout(() => reject(new Error(`no answer within ${POOL_START_MS} ms`)), POOL_START_MS);
     wasm.initThreadPool(threads - 1).then(resolve, reject);
   });
+}
+
+function loadText() {
+  text ??= import(new URL('text/stridelab_text.js', import.meta.url).href)
+    .then(async (module) => (await module.default(), module))
+    .catch((error) => {
+      text = undefined;
+      throw { code: 'unsupported', message: `the engine's text module did not load: ${error}` };
+    });
+  return text;
 }
 
 async function findAdapter() {

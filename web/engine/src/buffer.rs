@@ -5,13 +5,12 @@ use std::sync::Arc;
 use js_sys::{Promise, Uint8Array};
 use stridelab::internals::Result;
 use stridelab::{DType, Data, ErrorCode, GpuBuffer, Storage};
+use stridelab_bridge::{Request, byte_array, thrown};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 use crate::host::{Call, WorkerHost};
-use crate::object::{byte_array, thrown};
 use crate::race::Reference;
-use crate::request::Request;
 
 /// What a buffer must leave free. Small allocations cannot fail gracefully, so they must not fail.
 const HEADROOM_BYTES: usize = 64 << 20;

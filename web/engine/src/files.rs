@@ -4,12 +4,12 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use js_sys::{Array, Uint8Array};
 use stridelab::{ArrayFile, Entry, ErrorCode};
+use stridelab_bridge::{object, thrown, view_fields};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, FileReaderSync};
 
 use crate::buffer::Buffer;
 use crate::host::{Call, WorkerHost};
-use crate::object::{object, thrown, view_fields};
 
 /// Each read from a blob is a round trip to the browser, so small ones are gathered.
 const READ_AHEAD: usize = 1 << 16;

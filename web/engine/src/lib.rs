@@ -3,22 +3,17 @@
 mod buffer;
 mod files;
 mod host;
-mod object;
 mod race;
-mod request;
 mod run;
-mod text;
 
 use std::sync::OnceLock;
 
 use js_sys::Array;
 use stridelab::internals::{Choice, Libnd4jPlan, Loop, Planner, Result, StridelabPlan};
+use stridelab_bridge::{Request, object, thrown};
 use wasm_bindgen::prelude::*;
 #[cfg(feature = "threads")]
 pub use wasm_bindgen_rayon::init_thread_pool;
-
-use object::{object, thrown};
-use request::Request;
 
 /// A panic on a pool thread would hang the pool in silence, so every thread reports to the page on this channel.
 #[wasm_bindgen(js_name = reportPanicsTo)]

@@ -6,13 +6,12 @@ use stridelab::internals::{
     read_through, run_on_cpu, sample,
 };
 use stridelab::{Backend, Data, Values};
+use stridelab_bridge::{Request, object, thrown};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 use crate::buffer::{Buffer, Stored};
 use crate::host::{Call, WorkerHost};
-use crate::object::{object, thrown};
-use crate::request::Request;
 use crate::run::run;
 
 /// The answer of `naive` with every optimisation on; `None` if that ran over its budget.

@@ -6,13 +6,12 @@ use std::rc::Rc;
 use js_sys::{Array, Promise};
 use stridelab::internals::{GpuTiming, Host, Problem, Result, Tuning, Walker, run_on_cpu};
 use stridelab::{ErrorCode, Gpu, Values};
+use stridelab_bridge::{Request, object, thrown, typed_array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 use crate::buffer::{Buffer, Stored};
 use crate::host::{Call, WorkerHost};
-use crate::object::{object, thrown, typed_array};
-use crate::request::Request;
 
 thread_local! {
     static GPU: RefCell<Option<Rc<Gpu>>> = const { RefCell::new(None) };

@@ -241,7 +241,9 @@ fn ribbons(scene: &Scene, sides: &[Side], width: f64) -> Svg {
     let buffers: Vec<&[Side]> = if sides[0].is_current { vec![shown] } else { shown.chunks(1).collect() };
     for (number, sharing) in buffers.into_iter().enumerate() {
         let top = svg.height + HOPS;
-        let slot = |offset: i64| Rect::new(offset as f64 * pitch, top, pitch - 3.0, 50.0);
+        let slot = |offset: i64| {
+            Rect::new((width - slots as f64 * pitch) / 2.0 + offset as f64 * pitch, top, pitch - 3.0, 50.0)
+        };
         let last = &sharing[sharing.len() - 1];
         if number > 0 {
             svg.text("l b", (0.0, svg.height + 12.0), "The copy");

@@ -1,7 +1,7 @@
 //! The sheets for advice and for export. The engine writes the code.
 
 use leptos::prelude::*;
-use stridelab::internals::{Axes, BUFFER_FILE, Library, Problem, npy_header};
+use stridelab::internals::{Axes, BUFFER_FILE, Library, MOST_LISTED, Problem, npy_header};
 use stridelab::{DType, Op, View};
 
 use super::{Own, own};
@@ -34,14 +34,21 @@ struct Written {
 }
 
 async fn write(subject: Subject, off: wasm_bindgen::JsValue, form: Form) -> Result<Written, Failure> {
-    let mut request = problem_fields(&subject.problem()?);
+    let (problem, mut contents) = (subject.problem()?, subject.contents());
+    let length = problem.view.buffer_length();
+    if length <= MOST_LISTED {
+        contents.typed = (0..length as i64).map(|offset| (offset, contents.at(offset))).collect();
+        contents.copies.clear();
+    }
+    let mut request = problem_fields(&problem);
+    request.push(("hasOwnValues", contents.given.take().is_some().into()));
     request.extend([
         ("form", form.name.into()),
         ("library", form.library.map(Library::name).into()),
         ("keepdims", subject.keepdims.into()),
         ("off", off),
     ]);
-    let answer = Caller::default().call_with(&subject.contents(), "exportCode", request).await?;
+    let answer = Caller::default().call_with(&contents, "exportCode", request).await?;
     let text = |key| get(&answer, key).as_string();
     let code = text("code").ok_or_else(|| text("refusal").unwrap_or_default());
     Ok(Written {

@@ -1,13 +1,11 @@
-//! Text in and out: pastes, view expressions, exported code and advice.
+//! Text in and out: pastes, view expressions, exported code and advice. It is a module apart, built for size and
+//! loaded on first use, so that a page that only reduces never fetches it. `worker.js` is its only caller.
 
 use js_sys::Array;
 use stridelab::internals::{Advice, Export, Library, Paste, PasteReading, Result};
 use stridelab::named_enum;
+use stridelab_bridge::{Request, byte_array, object, thrown, view_fields};
 use wasm_bindgen::prelude::*;
-
-use crate::buffer::Buffer;
-use crate::object::{byte_array, object, thrown, view_fields};
-use crate::request::Request;
 
 named_enum! {
     Form, "export" { Python = "python", Timing = "timing", C = "c", Wgsl = "wgsl", }
@@ -42,11 +40,16 @@ pub fn apply_view(request: JsValue) -> std::result::Result<JsValue, JsValue> {
 
 /// Advice needs no buffer, so it is given even where the code is refused.
 #[wasm_bindgen(js_name = exportCode)]
-pub fn export_code(request: JsValue, given: Option<Buffer>) -> std::result::Result<JsValue, JsValue> {
+pub fn export_code(request: JsValue) -> std::result::Result<JsValue, JsValue> {
     let export = |request: Request| -> Result<JsValue> {
-        let contents = request.contents(given.map(Buffer::into_storage))?;
+        let contents = request.contents(None)?;
         let (problem, tuning) = (request.problem_to_run(contents.dtype)?, request.tuning()?);
-        let export = Export { problem: &problem, contents: &contents, keepdims: request.flag("keepdims")? };
+        let export = Export {
+            problem: &problem,
+            contents: &contents,
+            keepdims: request.flag("keepdims")?,
+            has_own_values: request.flag("hasOwnValues")?,
+        };
         let library = request.name("library")?.unwrap_or(Library::NumPy);
         let (code, saved) = match request.required("form", request.name("form")?)? {
             Form::Python => (export.python(library), export.saved_buffer()),
