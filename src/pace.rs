@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::pin::{Pin, pin};
 use std::task::{Context, Poll, Waker};
 
+use crate::data::Values;
 use crate::error::Result;
 
 pub type Task<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + 'a>>;
@@ -18,6 +19,14 @@ pub trait Host {
 
     /// Milliseconds on a clock that stands still during pauses.
     fn now(&self) -> f64;
+
+    /// An earlier result that may be overwritten, which saves zeroing a new one.
+    fn spare_result(&self) -> Option<Values> {
+        None
+    }
+
+    /// Work of the host's own that only this thread can do. It is called once the other threads are under way.
+    fn meanwhile(&self) {}
 }
 
 /// A host that never pauses and keeps no time.

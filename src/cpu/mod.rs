@@ -64,7 +64,11 @@ pub async fn run(
         return Err(ErrorCode::Unsupported.because("the threads backend needs a build with the feature \"threads\""));
     }
     problem.check_runnable(data.length())?;
-    let mut values = Values::zeroed(problem.result_type(), problem.outputs as usize)?;
+    let fits = |spare: &Values| {
+        (spare.as_data().dtype(), spare.as_data().length()) == (problem.result_type(), problem.outputs)
+    };
+    let fresh = || Values::zeroed(problem.result_type(), problem.outputs as usize);
+    let mut values = host.spare_result().filter(fits).map_or_else(fresh, Ok)?;
     let (output, pace) = (Output::new(problem, &mut values), Pace::new(host, PACE_INTERVAL));
     let run = Run { problem, tuning, output: &output, pace: &pace, probe: &Unwatched };
     select::for_data(data, problem, tuning, (run, backend)).await?;

@@ -38,11 +38,12 @@ pub enum Sampled<T> {
 
 const MOST_SAMPLES: usize = 15;
 
-/// Warms `run` up, then times it for as long as the budget allows.
+/// Warms `run` up, then times it for as long as the budget allows. Every result but the first goes to `discard`.
 pub async fn sample<T>(
     host: &dyn Host,
     budget: Budget,
     mut run: impl AsyncFnMut(&dyn Host) -> Result<T>,
+    discard: fn(T),
 ) -> Result<Sampled<T>> {
     let start = host.now();
     let limited = Limited { host, deadline: start + budget.run, stopped_at: Cell::new(None) };
@@ -58,7 +59,7 @@ pub async fn sample<T>(
         host.pause().await?;
         let (batch_start, mut runs) = (host.now(), 0.0);
         while runs == 0.0 || host.now() - batch_start < budget.batch {
-            run(host).await?;
+            discard(run(host).await?);
             runs += 1.0;
         }
         times.push((host.now() - batch_start) / runs);

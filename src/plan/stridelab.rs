@@ -55,12 +55,13 @@ impl StridelabPlan {
     pub fn new(problem: &Problem, tuning: &Tuning) -> Self {
         let indexed = problem.recipe().fold.is_indexed();
         let mut repartition = arrange(&problem.view, problem.axes, indexed, tuning);
-        let tiling = Tiling::new(&repartition.loops, problem, tuning);
+        let mut tiling = Tiling::new(&repartition.loops, problem, tuning);
         if let Some(rows) = tiling.rows.filter(|_| indexed && tiling.direction.value == Direction::Across) {
             // A lane keeps the first of equal values, so the rows must come in the order that ties are settled in.
             let rows = &mut repartition.loops[rows];
             if rows.logical * problem.index_direction() < 0 {
                 rows.flip();
+                tiling.interleaved = false;
                 let axes = rows.members.iter().map(|member| member.axis).collect();
                 repartition.record(Decision::FlipForTies(axes));
             }
@@ -80,6 +81,9 @@ fn blocks(loops: &[Loop], tiling: &Tiling, tuning: &Tuning) -> Vec<u64> {
     let mut blocks = vec![1; loops.len()];
     for place in tiling.lanes.clone() {
         blocks[place] = if place == tiling.lanes.start { tiling.step } else { loops[place].size.max(1) };
+    }
+    if let Some(rows) = tiling.rows.filter(|_| tiling.interleaved) {
+        blocks[rows] = loops[rows].size;
     }
     // Where the output's fastest loop is not the input's, a panel still takes enough of it to write whole lines.
     if let Some(place) = loops.iter().position(|each| !each.reduced && each.logical.abs() == 1) {

@@ -6,6 +6,8 @@ use super::{Choice, Loop, Switch, Tuning};
 use crate::problem::Problem;
 
 const LANES: u64 = 4;
+/// The most rows that the kernel for interleaved outputs takes.
+const MOST_INTERLEAVED: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -27,6 +29,8 @@ pub struct Tiling {
     pub rows: Option<usize>,
     /// Whether memory sets the pace, as it does when the elements need no gathering or widening.
     pub streamed: bool,
+    /// Whether each output's few elements are neighbours and the next output's follow at once, as in pixels.
+    pub interleaved: bool,
 }
 
 impl Tiling {
@@ -36,7 +40,15 @@ impl Tiling {
         let width = |run: &Range<usize>| loops[run.clone()].iter().map(|each| each.size).product::<u64>();
         let Some(innermost) = runs.first().filter(|_| loops.iter().all(|each| each.size > 0)) else {
             let direction = Choice::new(Direction::Along, "there is nothing to loop over");
-            return Self { direction, lanes: 0..0, step: 1, lane_stride: 1, rows: None, streamed: false };
+            return Self {
+                direction,
+                lanes: 0..0,
+                step: 1,
+                lane_stride: 1,
+                rows: None,
+                streamed: false,
+                interleaved: false,
+            };
         };
         let suits = |run: &&Range<usize>| {
             let width = width(run);
@@ -69,7 +81,11 @@ impl Tiling {
         let streamed = lane_stride == 1 && !short_type;
         let own_rows = loops[lanes.start].size / step >= if streamed { 8 } else { 2 };
         let rows = if reduced { rows_along(loops, &lanes, own_rows) } else { rows_across(loops, tuning) };
-        Self { direction, lanes, step, lane_stride, rows, streamed }
+        let is_packed = |rows: &Loop| {
+            rows.stride == 1 && lane_stride == rows.size as i64 && (2..=MOST_INTERLEAVED).contains(&rows.size)
+        };
+        let interleaved = !reduced && rows.is_some_and(|place| is_packed(&loops[place]));
+        Self { direction, lanes, step, lane_stride, rows, streamed, interleaved }
     }
 
     /// The rows that the `Across` kernel takes in one sweep of this many lanes.

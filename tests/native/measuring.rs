@@ -34,7 +34,7 @@ fn the_warm_up_is_left_out_and_quick_runs_are_batched() {
         runs += 1;
         Ok(())
     };
-    let Ok(Sampled::Timed { timing, .. }) = finish_now(sample(&clock, BUDGET, run)) else { panic!() };
+    let Ok(Sampled::Timed { timing, .. }) = finish_now(sample(&clock, BUDGET, run, drop)) else { panic!() };
     assert_eq!((timing.median, timing.slowest, timing.samples, runs), (0.5, 0.5, 5, 101));
 }
 
@@ -50,7 +50,10 @@ fn a_run_past_its_budget_is_stopped_and_says_how_far_it_got() {
         }
         Ok(())
     };
-    assert!(matches!(finish_now(sample(&clock, BUDGET, endless)), Ok(Sampled::OverBudget { after: 1100.0, done: 11 })));
+    assert!(matches!(
+        finish_now(sample(&clock, BUDGET, endless, drop)),
+        Ok(Sampled::OverBudget { after: 1100.0, done: 11 })
+    ));
 }
 
 #[test]

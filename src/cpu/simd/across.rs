@@ -4,7 +4,7 @@ use super::watch::Watch;
 use crate::cpu::folds::{Fold, Rows};
 use crate::cpu::lanes::{LANES, Lane};
 use crate::cpu::reader::{Reader, Tile, Window};
-use crate::walk::{Combining, Probe, Reading};
+use crate::walk::{Probe, Reading};
 
 /// Vectors side by side: independent work for the processor, and a whole cache line of f32 from each row.
 const ABREAST: usize = 4;
@@ -56,9 +56,7 @@ impl<F: Fold> Across<'_, F> {
                 first += count;
             }
             for (place, (cells, &lanes)) in vectors.iter_mut().zip(&*carried).enumerate() {
-                let spilled = fold.spill(lanes, block);
-                *cells = if fresh && start == 0 { spilled } else { fold.merge_spill(*cells, spilled) };
-                watch.moved(0, place * LANES).combine(&fold, Combining::Spill, || (spilled, *cells));
+                watch.moved(0, place * LANES).spill(&fold, fold.spill(lanes, block), cells, fresh && start == 0);
             }
             start += block.count;
         }

@@ -1,22 +1,15 @@
 //! The kernel for a narrow reduced axis with no gaps, such as the channels of pixels. It loads each of four
 //! outputs' elements as a vector and transposes them in registers, so that the lanes run across the outputs.
 
+use bytemuck::Pod;
+
 use super::across::Across;
 use super::watch::Watch;
 use crate::cpu::folds::{Fold, Rows, each_lane};
 use crate::cpu::gather::transposed;
 use crate::cpu::lanes::{LANES, Lane};
 use crate::cpu::reader::Window;
-use crate::walk::{Combining, Probe, Reading};
-
-pub const WIDEST: usize = 16;
-
-impl Window {
-    /// Whether each lane's rows are neighbours, and the next lane's follow at once.
-    pub fn is_interleaved(&self) -> bool {
-        self.row_stride == 1 && self.lane_stride == self.rows as i64 && (2..=WIDEST).contains(&self.rows)
-    }
-}
+use crate::walk::{Probe, Reading};
 
 impl<F: Fold> Across<'_, F> {
     #[inline(never)]
@@ -28,23 +21,39 @@ impl<F: Fold> Across<'_, F> {
         fresh: bool,
         watch: Watch<'_, P>,
     ) {
-        let (fold, width) = (self.fold, rows.count);
-        let whole = Window { lanes: window.lanes * width, lane_stride: 1, rows: 1, ..*window };
+        let whole = Window { lanes: window.lanes * rows.count, lane_stride: 1, rows: 1, ..*window };
         let items = self.reader.load(&whole, self.scratch).lanes(0, 0, whole.lanes);
-        let (vectors, tail) = cells.as_chunks_mut::<LANES>();
-        // The last output's last load may reach past its own elements.
-        let reach = (LANES - 1) * width + width.next_multiple_of(LANES);
-        let mut padded;
-        for (place, cells) in vectors.iter_mut().enumerate() {
-            let (mut span, watch) = (&items[place * LANES * width..], watch.moved(0, place * LANES));
-            if span.len() < reach {
-                padded = [span[0]; LANES * WIDEST];
-                padded[..span.len()].copy_from_slice(span);
-                span = &padded;
-            }
-            let load =
-                |row: usize| transposed(each_lane(|lane| each_lane(|step| span[lane * width + row..][..LANES][step])));
-            let mut columns = load(0);
+        let (tile, (vectors, tail)) =
+            (Packed { fold: self.fold, items, rows, fresh, watch }, cells.as_chunks_mut::<LANES>());
+        // A known width unrolls the loop and drops its bounds checks. Only the commonest are worth the code.
+        let unrolls = !P::WATCHING && size_of::<F::Item>() == 4 && size_of::<F::Lanes>() <= 32;
+        match rows.count {
+            2 if unrolls => tile.vectors(2, vectors),
+            3 if unrolls => tile.vectors(3, vectors),
+            4 if unrolls => tile.vectors(4, vectors),
+            8 if unrolls => tile.vectors(8, vectors),
+            width => tile.vectors(width, vectors),
+        }
+        tile.tail(vectors.len() * LANES, tail);
+    }
+}
+
+/// A tile whose outputs' elements lie one after another.
+struct Packed<'a, F: Fold, P> {
+    fold: F,
+    items: &'a [F::Item],
+    rows: Rows,
+    fresh: bool,
+    watch: Watch<'a, P>,
+}
+
+impl<F: Fold, P: Probe> Packed<'_, F, P> {
+    #[inline(always)]
+    fn vectors(&self, width: usize, vectors: &mut [[F::Cell; LANES]]) {
+        let (fold, rows) = (self.fold, Rows { count: width, ..self.rows });
+        for (place, (cells, span)) in vectors.iter_mut().zip(self.items.chunks_exact(LANES * width)).enumerate() {
+            let watch = self.watch.moved(0, place * LANES);
+            let mut columns = four_rows(span, width, 0);
             let (mut lanes, mut row) = (fold.start(F::Item::load(columns[0])), 0);
             loop {
                 for (step, &x) in columns.iter().enumerate() {
@@ -58,20 +67,39 @@ impl<F: Fold> Across<'_, F> {
                 if row >= width {
                     break;
                 }
-                columns = load(row);
+                columns = four_rows(span, width, row);
             }
-            let spilled = fold.spill(lanes, rows);
-            *cells = if fresh { spilled } else { fold.merge_spill(*cells, spilled) };
-            watch.combine(&fold, Combining::Spill, || (spilled, *cells));
+            watch.spill(&fold, fold.spill(lanes, rows), cells, self.fresh);
         }
-        for (lane, cell) in (vectors.len() * LANES..).zip(tail) {
-            if fresh {
-                *cell = fold.empty();
+    }
+
+    #[inline(always)]
+    fn tail(&self, first_lane: usize, cells: &mut [F::Cell]) {
+        for (lane, cell) in (first_lane..).zip(cells) {
+            if self.fresh {
+                *cell = self.fold.empty();
             }
-            for (row, &x) in items[lane * width..][..width].iter().enumerate() {
-                fold.see(cell, x, rows.index(row as i32));
-                watch.moved(row, lane).read(&fold, Reading::Tail, 1, || [*cell]);
+            for (row, &x) in self.items[lane * self.rows.count..][..self.rows.count].iter().enumerate() {
+                self.fold.see(cell, x, self.rows.index(row as i32));
+                self.watch.moved(row, lane).read(&self.fold, Reading::Tail, 1, || [*cell]);
             }
         }
     }
+}
+
+/// Rows `first` to `first + 3` of four outputs that lie one after another. Rows past the width hold anything.
+#[inline(always)]
+fn four_rows<T: Pod>(span: &[T], width: usize, first: usize) -> [[T; LANES]; LANES] {
+    transposed(each_lane(|lane| {
+        // The last output's load would reach past the span, so it starts early and is shifted down.
+        let early = if lane + 1 == LANES { (first + LANES).saturating_sub(width) } else { 0 };
+        let loaded = &span[lane * width + first - early..][..LANES];
+        let shifted = |by: usize| each_lane(|step| loaded[(step + by).min(LANES - 1)]);
+        match early {
+            0 => shifted(0),
+            1 => shifted(1),
+            2 => shifted(2),
+            _ => shifted(3),
+        }
+    }))
 }

@@ -36,7 +36,12 @@ pub async fn reduce<F: RunFold, P: Probe>(
     loop {
         let helper = || job.work(&|_| false);
         // Only this thread may ask the host. It reckons that each helper has done as much as it has.
-        with_helpers(helpers, &helper, &|| job.work(&|elements| pace.is_due_after(elements * (helpers + 1))));
+        with_helpers(helpers, &helper, &|| {
+            if helpers > 0 {
+                pace.host.meanwhile();
+            }
+            job.work(&|elements| pace.is_due_after(elements * (helpers + 1)));
+        });
         if job.claimed.load(Relaxed) >= plan.grid.pieces() {
             return Ok(());
         }

@@ -4,7 +4,6 @@ use bytemuck::Zeroable;
 
 use super::across::Across;
 use super::along::{ACCUMULATORS, Along, RunFold};
-use super::interleaved;
 use super::ranks::Ranks;
 use super::watch::Watch;
 use crate::cpu::folds::{Fold, Rows};
@@ -115,13 +114,13 @@ impl<F: RunFold, P: Probe> Kernel<'_, F, P> {
         };
         if tiling.direction.value == Direction::Across {
             let sweep = tiling.sweep(lanes as u64, self.tuning).min(rows as u64) as usize;
-            reserve(if tiles.row_strides[OFFSET] == 1 { rows.min(interleaved::WIDEST).max(sweep) } else { sweep });
+            reserve(if tiling.interleaved { rows } else { sweep });
             carried.resize(carried.len().max(lanes / LANES), fold.start(Zeroable::zeroed()));
             let block = if F::BLOCKED { self.tuning.block as usize } else { rows };
             let mut across = Across { fold: *fold, reader: self.reader, block, sweep, carried, scratch };
             self.each_tile(&mut tiles, |at, window, rows, watch| {
                 let (cells, fresh) = (&mut cells[at[CELL] as usize..][..window.lanes], at[REPEAT] == 0);
-                if window.is_interleaved() {
+                if tiling.interleaved {
                     across.reduce_interleaved(cells, window, rows, fresh, watch);
                 } else {
                     across.reduce(cells, window, rows, fresh, watch);

@@ -78,6 +78,13 @@ impl<'a, P: Probe> Watch<'a, P> {
         });
     }
 
+    /// Puts what four lanes hold into their outputs' cells, which are `fresh` if they hold nothing yet.
+    #[inline(always)]
+    pub fn spill<F: Fold>(self, fold: &F, spilled: [F::Cell; 4], cells: &mut [F::Cell; 4], fresh: bool) {
+        *cells = if fresh { spilled } else { fold.merge_spill(*cells, spilled) };
+        self.combine(fold, Combining::Spill, || (spilled, *cells));
+    }
+
     /// `cells` gives the lanes' states, then those of the `N` outputs that they went into.
     #[inline(always)]
     pub fn combine<F: Fold, const N: usize>(

@@ -3,5 +3,5 @@
 mod object;
 mod request;
 
-pub use object::{byte_array, object, thrown, typed_array, view_fields};
+pub use object::{byte_array, new_bytes, object, thrown, view_fields};
 pub use request::Request;

@@ -1,10 +1,8 @@
 //! Rust values as plain JavaScript ones.
 
-use js_sys::{
-    Array, BigInt64Array, BigUint64Array, Float32Array, Float64Array, Int32Array, Object, Reflect, Uint8Array,
-};
+use js_sys::{Array, Object, Reflect, Uint8Array};
 use stridelab::internals::Result;
-use stridelab::{Error, ErrorCode, Values, View};
+use stridelab::{Error, ErrorCode, View};
 use wasm_bindgen::prelude::*;
 
 pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsValue {
@@ -31,30 +29,13 @@ pub fn view_fields(view: &View) -> [(&'static str, JsValue); 3] {
     [("shape", shape.into()), ("strides", strides.into()), ("offset", (view.offset() as f64).into())]
 }
 
-/// A copy outside wasm memory, in an array that the worker can hand over.
-macro_rules! copied {
-    ($class:ident, $values:expr) => {{
-        let class = Reflect::get(&js_sys::global(), &stringify!($class).into()).unwrap_throw();
-        let array = construct(&class, &Array::of1(&($values.len() as f64).into())).map_err(|_| {
-            ErrorCode::TooLarge
-                .because(format!("there is no memory left for a result of {} bytes", size_of_val(&$values[..])))
-        });
-        array.inspect(|array| array.unchecked_ref::<$class>().copy_from($values))
-    }};
+/// Memory outside the module's own, which a worker can hand over.
+pub fn new_bytes(length: usize) -> Result<Uint8Array> {
+    let class = Reflect::get(&js_sys::global(), &"Uint8Array".into()).unwrap_throw();
+    let refusal = |_| ErrorCode::TooLarge.because(format!("there is no memory left for a result of {length} bytes"));
+    construct(&class, &Array::of1(&(length as f64).into())).map(JsCast::unchecked_into).map_err(refusal)
 }
 
 pub fn byte_array(bytes: &[u8]) -> Result<JsValue> {
-    copied!(Uint8Array, bytes)
-}
-
-/// The one copy that a result takes.
-pub fn typed_array(values: &Values) -> Result<JsValue> {
-    match values {
-        Values::F32(values) => copied!(Float32Array, values),
-        Values::F64(values) => copied!(Float64Array, values),
-        Values::I32(values) => copied!(Int32Array, values),
-        Values::I64(values) => copied!(BigInt64Array, values),
-        Values::U64(values) => copied!(BigUint64Array, values),
-        _ => byte_array(values.as_data().bytes()),
-    }
+    new_bytes(bytes.len()).inspect(|array| array.copy_from(bytes)).map(Into::into)
 }

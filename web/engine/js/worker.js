@@ -39,6 +39,7 @@ const methods = {
       capabilities.backends.push('threads');
     } else capabilities.missing.threads = whyNoThreads;
     if (!capabilities.missing.webgpu) capabilities.backends.push('webgpu');
+    setTimeout(warmUp);
     return capabilities;
   },
 
@@ -91,6 +92,21 @@ async function loadWasm(threads, name) {
     setTimeout(() => reject(new Error(`no answer within ${POOL_START_MS} ms`)), POOL_START_MS);
     wasm.initThreadPool(threads - 1).then(resolve, reject);
   });
+}
+
+/** Browsers optimise a kernel only once it has run for a while, so the commonest run now, not in the caller's time. */
+async function warmUp() {
+  const SIDE = 256;
+  const idle = { pause: async () => true };
+  const buffer = wasm.Buffer.upload('f32', new Uint8Array(4 * SIDE * SIDE));
+  for (const op of ['argmax', 'sum', 'max']) {
+    for (const axis of [1, 0]) {
+      await nextTask();
+      if (calls.size > 0) break;
+      await wasm.reduce(buffer.share(), { op, shape: [8, SIDE, SIDE], strides: [0, SIDE, 1], axes: [0, 1 + axis], backend: 'simd' }, idle);
+    }
+  }
+  buffer.free();
 }
 
 function loadText() {

@@ -1,13 +1,24 @@
 //! Lets the worker hear its messages during a long run, and keeps those pauses off the clock.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
-use stridelab::ErrorCode;
 use stridelab::internals::{Host, Task};
+use stridelab::{ErrorCode, Values};
 use wasm_bindgen::prelude::*;
 
 /// Milliseconds of work between pauses.
 const SLICE: f64 = 20.0;
+
+/// A larger result is not kept for the next run to overwrite.
+const SPARE_BYTES: usize = 64 << 20;
+
+thread_local! {
+    static SPARE: RefCell<Option<Values>> = const { RefCell::new(None) };
+}
+
+pub fn recycle(values: Values) {
+    SPARE.set((values.as_data().bytes().len() <= SPARE_BYTES).then_some(values));
+}
 
 #[wasm_bindgen]
 extern "C" {
@@ -27,11 +38,19 @@ pub struct WorkerHost {
     done: Cell<u64>,
     slice_start: Cell<f64>,
     paused: Cell<f64>,
+    /// What to do while the pool works.
+    pub errand: Cell<Option<Box<dyn FnOnce()>>>,
 }
 
 impl WorkerHost {
     pub fn new(call: Call) -> Self {
-        Self { call, done: Cell::new(0), slice_start: Cell::new(now()), paused: Cell::new(0.0) }
+        Self {
+            call,
+            done: Cell::new(0),
+            slice_start: Cell::new(now()),
+            paused: Cell::new(0.0),
+            errand: Cell::new(None),
+        }
     }
 }
 
@@ -53,5 +72,15 @@ impl Host for WorkerHost {
 
     fn now(&self) -> f64 {
         now() - self.paused.get()
+    }
+
+    fn spare_result(&self) -> Option<Values> {
+        SPARE.take()
+    }
+
+    fn meanwhile(&self) {
+        if let Some(errand) = self.errand.take() {
+            errand();
+        }
     }
 }

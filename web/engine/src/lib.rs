@@ -3,6 +3,7 @@
 mod buffer;
 mod files;
 mod host;
+mod parcel;
 mod race;
 mod run;
 

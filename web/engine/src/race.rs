@@ -11,7 +11,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 use crate::buffer::{Buffer, Stored};
-use crate::host::{Call, WorkerHost};
+use crate::host::{Call, WorkerHost, recycle};
 use crate::run::run;
 
 /// The answer of `naive` with every optimisation on; `None` if that ran over its budget.
@@ -37,12 +37,13 @@ async fn report(stored: &Stored, request: &Request, host: &dyn Host) -> Result<R
             read_through(stored.storage.words(), tuning.threads);
             Ok(())
         };
-        describe(sample(host, budget, read).await?, &mut report);
+        describe(sample(host, budget, read, drop).await?, &mut report);
         return Ok(report);
     }
     let problem = request.problem_to_run(stored.data().dtype())?;
     let sampled = if contender == "copy_first" {
-        sample(host, budget, async |host: &dyn Host| copy_first(stored.data(), &problem, &tuning, host).await).await?
+        sample(host, budget, async |host: &dyn Host| copy_first(stored.data(), &problem, &tuning, host).await, recycle)
+            .await?
     } else {
         time_backend(stored, &problem, contender.parse()?, &tuning, (host, budget), &mut report).await?
     };
@@ -90,7 +91,7 @@ async fn time_backend(
         phases.extend(outcome.gpu);
         Ok(outcome.values)
     };
-    let mut sampled = sample(host, budget, once).await?;
+    let mut sampled = sample(host, budget, once, recycle).await?;
     if let (Some(&(first, upload)), Sampled::Timed { timing, .. }) = (phases.first(), &mut sampled) {
         let warm = &mut phases[usize::from(timing.samples > 0)..];
         warm.sort_by(|(a, _), (b, _)| (a.kernel + a.readback).total_cmp(&(b.kernel + b.readback)));
@@ -124,7 +125,7 @@ async fn check(
             let naive = async |host: &dyn Host| run_on_cpu(problem, stored.data(), Backend::Naive, &tuning, host).await;
             Reference(
                 problem.clone(),
-                describe(sample(host, Budget { total: 0.0, ..budget }, naive).await?, &mut Vec::new()),
+                describe(sample(host, Budget { total: 0.0, ..budget }, naive, recycle).await?, &mut Vec::new()),
             )
         }
     };

@@ -6,12 +6,13 @@ use std::rc::Rc;
 use js_sys::{Array, Promise};
 use stridelab::internals::{GpuTiming, Host, Problem, Result, Tuning, Walker, run_on_cpu};
 use stridelab::{ErrorCode, Gpu, Values};
-use stridelab_bridge::{Request, object, thrown, typed_array};
+use stridelab_bridge::{Request, object, thrown};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 use crate::buffer::{Buffer, Stored};
-use crate::host::{Call, WorkerHost};
+use crate::host::{Call, WorkerHost, recycle};
+use crate::parcel::Parcel;
 
 thread_local! {
     static GPU: RefCell<Option<Rc<Gpu>>> = const { RefCell::new(None) };
@@ -39,14 +40,18 @@ pub fn reduce(buffer: Buffer, request: JsValue, call: Call) -> Promise {
         let (request, stored) = (Request(request), buffer.0);
         let (problem, keepdims) = (request.problem_to_run(stored.data().dtype())?, request.flag("keepdims")?);
         let backend: Walker = request.required("backend", request.name("backend")?)?;
-        let outcome = run(&stored, &problem, backend, &request.tuning()?, &WorkerHost::new(call)).await?;
+        let (host, parcel) = (WorkerHost::new(call), Parcel::default());
+        host.errand.set(Some(parcel.preparation(problem.outputs, problem.result_type())));
+        let outcome = run(&stored, &problem, backend, &request.tuning()?, &host).await?;
+        let (timing, values) = (outcome.timing(), parcel.fill(&outcome.values)?);
+        recycle(outcome.values);
         let shape: Array = problem.result_shape(keepdims).into_iter().map(|size| JsValue::from(size as f64)).collect();
         Ok(object([
             ("shape", shape.into()),
             ("dtype", problem.result_type().name().into()),
-            ("values", typed_array(&outcome.values)?),
+            ("values", values),
             ("backend", backend.name().into()),
-            ("timing", outcome.timing()),
+            ("timing", timing),
         ]))
     };
     future_to_promise(async { reduced.await.map_err(thrown) })

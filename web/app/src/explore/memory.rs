@@ -188,8 +188,15 @@ fn draw(moment: &Moment, focus: &Focus, width: f64, short: bool) -> Svg {
         // The label goes inside an arc that has room for it, and else above.
         let label = format::offset_change(to - from);
         let inside = span > label.len() as f64 * 9.0 && lift > 20.0;
-        let y = ((start.1 + end.1) / 2.0 - lift + if inside { 13.0 } else { -8.0 }).max(10.0);
-        labels.push((class, (((start.0 + end.0) / 2.0).clamp(50.0, width.max(100.0) - 50.0), y), label));
+        let (x, y) = ((start.0 + end.0) / 2.0, (start.1 + end.1) / 2.0 - lift);
+        // The label of a short wrap stands beside it, clear of the long arc that rises from its end.
+        let beside = start.0 + (start.0 - end.0).signum() * (label.len() as f64 * 3.4 + 8.0);
+        let (x, y) = match () {
+            () if inside => (x, y + 13.0),
+            () if !last && (50.0..width - 50.0).contains(&beside) => (beside, start.1 - 5.0),
+            () => (x, y - 8.0),
+        };
+        labels.push((class, (x.clamp(50.0, width.max(100.0) - 50.0), y.max(10.0)), label));
     }
     labels.into_iter().for_each(|(class, at, label)| svg.text(&format!("m xs halo {class}"), at, label));
     svg

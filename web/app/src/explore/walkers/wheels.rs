@@ -1,6 +1,6 @@
 //! `odometer`: a wheel for each loop, and under them the cursors.
 
-use stridelab::internals::{Event, Libnd4jPlan, Running};
+use stridelab::internals::{Event, Libnd4jPlan, Running, Spot};
 
 use super::pill;
 use crate::draw::{Rect, Svg, format, rich, styled};
@@ -94,20 +94,24 @@ fn cursors(svg: &mut Svg, moment: &Moment, plan: &Libnd4jPlan, width: f64) {
     svg.height += 44.0;
     let mut so_far = scene.trace.steps[..=moment.index].iter().rev().map(|step| &step.event);
     let latest = so_far.find(|event| !matches!(event, Event::Write { .. }));
-    let offsets = |spot: &stridelab::internals::Spot| {
-        (format::fitted(spot.offset, 5), format::fitted((spot.output * scene.tuning.output_step) as i64, 5))
-    };
     let mut boxes: Vec<(Running, String, bool)> = Vec::new();
     match latest {
         Some(Event::Read { spots, states, .. }) => {
-            let label = |(input, output)| {
-                if spots.len() == 1 {
-                    format!("input offset {input}, output offset {output}")
-                } else {
-                    format!("in {input} out {output}")
+            let label = |spot: &Spot| {
+                let (input, output) = (spot.offset, (spot.output * scene.tuning.output_step) as i64);
+                match input - spots[0].offset {
+                    _ if spots.len() == 1 => format!(
+                        "input offset {}, output offset {}",
+                        format::fitted(input, 9),
+                        format::fitted(output, 9)
+                    ),
+                    _ if input < 10_000 && output < 1000 => format!("in {input} out {output}"),
+                    // Long offsets differ only in digits that there is no room for.
+                    0 => format!("in {}", format::fitted(input, 9)),
+                    apart => format!("{}{}", if apart > 0 { "+" } else { "" }, format::fitted(apart, 8)),
                 }
             };
-            boxes.extend(states.iter().zip(spots).map(|(&state, spot)| (state, label(offsets(spot)), false)));
+            boxes.extend(states.iter().zip(spots).map(|(&state, spot)| (state, label(spot), false)));
         }
         Some(Event::Combine { parts, results, .. }) => {
             boxes.extend(parts.iter().enumerate().map(|(place, &part)| (part, place.to_string(), false)));
