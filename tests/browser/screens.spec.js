@@ -82,3 +82,19 @@ test.describe('on a phone', () => {
     expect(array.y + array.height).toBeLessThan(sheet.y);
   });
 });
+
+test('a drawing that was patched is the same as one drawn afresh', async ({ page, open }) => {
+  const drawings = () => page.locator('.drawing').evaluateAll((all) => all.map((drawing) => drawing.innerHTML));
+  await open();
+  for (const address of ['step=25', 'shape=3,3,2,4&names=%22%3E%26,a%3D&step=9', 'shape=5,17&axes=1&off=&step=4', 'shape=4,5&strides=0,-1&axes=0&op=var&step=6']) {
+    await page.evaluate(async (address) => {
+      location.hash = address;
+      await new Promise((done) => addEventListener('hashchange', done, { once: true }));
+    }, address);
+    await page.keyboard.press('ArrowRight');
+    await expect(page).toHaveURL(/offset=/);
+    const patched = await drawings();
+    await page.reload();
+    await expect.poll(drawings).toEqual(patched);
+  }
+});

@@ -50,6 +50,8 @@ export async function decodePicture(file) {
  */
 export function paint(canvas, rgba, width) {
   const pixels = new ImageData(new Uint8ClampedArray(rgba), width);
+  // Only a picture that is enlarged should show its pixels.
+  canvas.style.imageRendering = pixels.height < canvas.clientHeight / 2 ? 'pixelated' : 'auto';
   Object.assign(canvas, { width, height: pixels.height }).getContext('2d')?.putImageData(pixels, 0, 0);
 }
 

@@ -96,7 +96,8 @@ fn visible_slots(moment: &Moment, focus: &Focus, length: i64, room: usize) -> Ve
 fn lay_out(moment: &Moment, focus: &Focus, width: f64, short: bool, headroom: f64) -> (Vec<(i64, Rect)>, f64) {
     const ROW: f64 = 76.0;
     let (length, line) = (moment.scene.problem.view.buffer_length() as i64, moment.scene.cache.line as i64);
-    let fitting = ((width / 20.5) as i64 / 8 * 8).max(8);
+    let least = moment.scene.least_cell_width();
+    let fitting = ((width / least.max(20.5)) as i64 / 8 * 8).max(8);
     let rows = if short {
         1
     } else if width < 600.0 {
@@ -105,7 +106,11 @@ fn lay_out(moment: &Moment, focus: &Focus, width: f64, short: bool, headroom: f6
         2
     };
     let whole = length <= fitting * rows;
-    let per_row = if whole { fitting.min(length.max(1)) } else { ((width / 27.0) as i64 / CHUNK * CHUNK).max(CHUNK) };
+    let per_row = if whole {
+        fitting.min(length.max(1))
+    } else {
+        ((width / (least + 6.0).max(27.0)) as i64 / CHUNK * CHUNK).max(CHUNK)
+    };
     let rows = if whole {
         (length + per_row - 1) / per_row
     } else if width < 600.0 {
@@ -126,7 +131,7 @@ fn lay_out(moment: &Moment, focus: &Focus, width: f64, short: bool, headroom: f6
                 0.0
             }
         };
-        let pitch = ((width - offsets.windows(2).map(gap).sum::<f64>()) / per_row as f64).min(44.0);
+        let pitch = ((width - offsets.windows(2).map(gap).sum::<f64>()) / per_row as f64).min(least.max(44.0));
         let mut x = 0.0;
         for (place, &offset) in offsets.iter().enumerate() {
             slots.push((offset, Rect::new(x, headroom + ROW * row as f64, pitch - 1.5, SLOT_HEIGHT)));

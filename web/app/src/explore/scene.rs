@@ -73,6 +73,12 @@ impl Scene {
         self.subject.axes_where(|axis| !axis.reduced).next().map_or("neutral".into(), |axis| self.subject.hue(axis))
     }
 
+    /// The width that a cell needs for values such as a model's weights, which would round to nothing in a small one.
+    pub fn least_cell_width(&self) -> f64 {
+        let is_fraction = |offset: i64| self.contents.at(offset).to_f64().fract().abs() > 0.0;
+        if (0..16).map(|step| self.problem.view.extent().0 + step).any(is_fraction) { 50.0 } else { 0.0 }
+    }
+
     pub fn element(&self, offset: i64, room: usize) -> String {
         format::value(self.contents.at(offset), room)
     }
