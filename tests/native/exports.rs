@@ -41,20 +41,20 @@ fn cases(name: &str, count: usize) -> Vec<Case> {
     let case = |number: usize| {
         let mut sample = strategy.new_tree(&mut runner).unwrap().current();
         let Problem { mut view, axes, dtype, params, .. } = sample.problem;
-        if number % 23 == 0 && view.rank() > 0 {
+        if number.is_multiple_of(23) && view.rank() > 0 {
             view = View::new(&[&[0], &view.shape()[1..]].concat(), view.strides(), view.offset()).unwrap();
         }
         sample.problem = Problem::new(view, axes, Op::ALL[number % Op::ALL.len()], dtype, params).unwrap();
         let mut contents = Contents::new(Fill::ALL[number / 3 % 4], number as u32, dtype);
         contents.typed.push((1, Number::Int(1)));
         // A long product of the fills overflows, in a way that depends on its order.
-        if number % 3 > 0 || sample.problem.op == Op::Prod {
+        if !number.is_multiple_of(3) || sample.problem.op == Op::Prod {
             contents.given = Some(Arc::new(sample.buffer()));
         }
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}/{number}"));
         _ = std::fs::remove_dir_all(&folder);
         std::fs::create_dir_all(&folder).unwrap();
-        Case { problem: sample.problem, contents, keepdims: number % 2 == 0, folder }
+        Case { problem: sample.problem, contents, keepdims: number.is_multiple_of(2), folder }
     };
     (0..count).map(case).filter(|case| case.problem.check_answerable().is_ok()).collect()
 }

@@ -96,16 +96,13 @@ export function listenForArrivals(onText, onFile) {
 }
 
 /**
- * The text of a file's first bytes. Windows may have saved it as UTF-16 or in its own code page.
+ * The text of a file's first bytes. Unlike `Blob.text`, a `FileReader` heeds the mark of UTF-16.
  * @param {Blob} file
  * @param {number} bytes
  */
-export async function readText(file, bytes) {
-  const start = new Uint8Array(await file.slice(0, bytes).arrayBuffer());
-  const wide = { 'ff,fe': 'utf-16le', 'fe,ff': 'utf-16be' }[Array.from(start.subarray(0, 2), (byte) => byte.toString(16)).join()];
-  try {
-    return new TextDecoder(wide ?? 'utf-8', { fatal: true }).decode(start, { stream: true });
-  } catch {
-    return new TextDecoder('windows-1252').decode(start);
-  }
+export function readText(file, bytes) {
+  return new Promise((resolve, reject) => {
+    const reader = Object.assign(new FileReader(), { onload: () => resolve(reader.result), onerror: () => reject(reader.error) });
+    reader.readAsText(file.slice(0, bytes));
+  });
 }

@@ -189,7 +189,14 @@ fn begin(heading: &str, shared: &Part, line: usize) -> Result<Part> {
             ));
         }
     };
-    Ok(Part { kind, prompt: prompt.trim().into(), settings: shared.settings.clone(), line, ..Part::default() })
+    Ok(Part {
+        kind,
+        prompt: prompt.trim().into(),
+        settings: shared.settings.clone(),
+        controls: shared.controls.clone(),
+        line,
+        ..Part::default()
+    })
 }
 
 /// Says whether the next line may continue this one.

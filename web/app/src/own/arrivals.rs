@@ -17,6 +17,8 @@ use crate::learn::{LONGEST_LESSON, Lesson};
 use crate::state::{Subject, Tab};
 use crate::store::Place;
 
+const PASTED: &str = "the pasted values";
+
 type Arrived = std::result::Result<(), Failure>;
 
 #[derive(Clone)]
@@ -126,7 +128,7 @@ impl Own {
             self.accept(
                 Receipt { summary, choice: chosen.map(|chosen| (text, readings, chosen)), layout: None },
                 |subject| match values {
-                    Some(values) => self.give(subject, "the pasted values", &view, values).map(drop),
+                    Some(values) => self.give(subject, PASTED, &view, values).map(drop),
                     None => subject.replace_layout(&view, dtype),
                 },
             )
@@ -139,7 +141,7 @@ impl Own {
         if !was_missing {
             subject.replace_layout(view, Some(values.dtype()))?;
         }
-        if was_missing || name != "the pasted values" || !subject.type_in(&values) {
+        if was_missing || name != PASTED || !subject.type_in(&values) {
             let values = Arc::new(values);
             (subject.file, subject.given) = (self.store.shelve(name, &values), Some(values));
         }

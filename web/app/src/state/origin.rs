@@ -102,7 +102,9 @@ impl Subject {
         let Some(origin) = &self.origin else { return };
         let own = self.axes.iter().map(|axis| Axis { reduced: false, ..axis.clone() });
         let same_axes = own.eq(origin.last_stage().into_iter().map(|(axis, _)| axis));
-        if !same_axes || self.view().as_ref() != Ok(origin.derivation.view()) {
+        // NumPy's `as_strided` counts bytes, so a new type can outdate it too.
+        let same_steps = self.derive(&origin.expression).is_ok_and(|again| again.derivation == origin.derivation);
+        if !same_axes || !same_steps || self.view().as_ref() != Ok(origin.derivation.view()) {
             (self.copies, self.origin) = (self.contents().copies, None);
         }
     }
