@@ -36,7 +36,7 @@ test('a newcomer plays every lesson through, and copies the answers out', async 
       if (part.startsWith('Predict')) {
         await expect(verdict(page)).toBeEmpty();
         await choices(page).first().click();
-        await expect(verdict(page)).toContainText(/^(Right\.|It is .*Why not)/);
+        await expect(verdict(page)).toContainText(/^(Right\.|The answer is .*Why not)/);
         await expect(page.locator('.choices .right')).toHaveCount(1);
       }
       await expect(page.getByRole('alert')).toHaveCount(0);

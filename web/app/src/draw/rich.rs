@@ -54,6 +54,10 @@ impl Rich {
         all
     }
 
+    pub fn text(&self) -> String {
+        self.0.iter().map(|span| span.text.as_str()).collect()
+    }
+
     pub fn length(&self) -> usize {
         self.0.iter().map(|span| span.text.chars().count()).sum()
     }

@@ -223,7 +223,8 @@ fn grid(svg: &mut Svg, scene: &Scene, side: &Side, frame: Rect, height: f64, is_
             [(left - 8.0, top), (left - 8.0, top + height * rows as f64 - 4.0)],
         );
     }
-    for (axis, from, to) in side.route() {
+    // Arrows would cover the values of narrow cells.
+    for (axis, from, to) in side.route().into_iter().filter(|_| width >= 40.0) {
         let (from, to) = (cell(&from), cell(&to));
         let (x, y) =
             if axis + 1 == rank { ((width / 2.0 - 9.0).min(15.0), 0.0) } else { (0.0, (height / 2.0 - 9.0).min(11.0)) };

@@ -31,5 +31,5 @@ pub fn marked(mut text: &str) -> Rich {
 }
 
 pub fn unmarked(text: &str) -> String {
-    marked(text).0.into_iter().map(|span| span.text).collect()
+    marked(text).text()
 }

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::lesson::{Kind, Part};
-use super::markup::marked;
+use super::markup::{marked, unmarked};
 use super::{Progress, paragraphs, stage};
 use crate::draw::{Rich, rich, styled};
 use crate::state::Tab;
@@ -64,13 +64,13 @@ fn prediction(part: Part, key: String, place: usize) -> AnyView {
     let explanation = move || {
         let (guess, part) = (guess.get()?, part.read_value());
         let why = |number: usize| marked(&part.choices[number].1);
-        let lead =
-            if guess == Some(right) { "Right. ".into() } else { rich!["It is ", marked(&part.choices[right].0), ". "] };
-        let lead = styled("b ink", lead.0.into_iter().map(|span| span.text).collect::<String>());
+        let label = |number: usize| unmarked(&part.choices[number].0);
+        let lead = styled(
+            "b ink",
+            if guess == Some(right) { "Right. ".into() } else { format!("The answer is {}. ", label(right)) },
+        );
         let wrong = asked.get().or(guess).filter(|&number| number != right);
-        let why_not = wrong.map(|number| {
-            rich![styled("b ink", "Why not "), marked(&part.choices[number].0), styled("b ink", "? "), why(number)]
-        });
+        let why_not = wrong.map(|number| rich![styled("b ink", format!("Why not {}? ", label(number))), why(number)]);
         Some(view! { <p>{rich![lead, why(right)].view()}</p><p>{why_not.map(Rich::view)}</p> })
     };
     view! {
@@ -85,13 +85,9 @@ fn puzzle(part: Part, key: String, place: usize) -> AnyView {
     let missed = Memo::new(move |_| {
         let part = part.read_value();
         store.scene.with(|scene| match part.missed_goal(scene) {
-            Ok(missed) => missed.map(|(question, actual)| {
-                format!(
-                    "Not yet. Now the {} {}: {actual}.",
-                    question.replace('_', " "),
-                    if question.ends_with('s') { "are" } else { "is" }
-                )
-            }),
+            Ok(missed) => {
+                missed.map(|(question, actual)| format!("Not yet ({}: {actual}).", question.replace('_', " ")))
+            }
             Err(error) => Some(format!("Not yet: {error}.")),
         })
     });
@@ -107,8 +103,7 @@ fn puzzle(part: Part, key: String, place: usize) -> AnyView {
                     format!(" offset {}", state.subject.view().map_or(0, |view| view.offset()))
                 ]
             });
-            let text: String = layout.0.into_iter().map(|span| span.text).collect();
-            progress.change(|answers| answers.add(&key, place, &text));
+            progress.change(|answers| answers.add(&key, place, &layout.text()));
         }
     });
     let verdict = move || match missed.get() {

@@ -10,8 +10,8 @@ const MANUAL: &str = include_str!("../../../../docs/teaching.md");
 fn the_engine_agrees_with_every_lesson() {
     let rights = [
         "6|24|22",
-        "(4)|12, 15, 18, 21|(3, 1)",
-        "6|(1, 4)",
+        "(4)|9, 12, 15|(3, 1)",
+        "6|(1, 5)",
         "F|yes|no",
         "9|3|3",
         "24|+5|2",

@@ -108,7 +108,7 @@ pub fn panel() -> AnyView {
                     <button class="link" aria-label="Previous decision" on:click=move |_| go_to(stage.get().saturating_sub(1))>"‹"</button>
                     <button class="link" on:click=replay>"Replay"</button>
                     <button class="link" aria-label="Next decision" on:click=move |_| go_to(stage.get() + 1)>"›"</button>
-                    <button class="link" on:click=move |_| store.edit(crate::store::Place::Address, |state| state.show = Panel::Compare)>"Compare"</button>
+                    <button class="link swap" on:click=move |_| store.edit(crate::store::Place::Address, |state| state.show = Panel::Compare)>"Compare"</button>
                 </span>
             </h2>
             <div class="plan-body" class:many=move || store.scene.with(|scene| scene.problem.view.rank() > 5)>
@@ -153,7 +153,7 @@ pub fn comparison() -> AnyView {
         <section class="compare">
             <div class="row">
                 <h1>{headline}</h1>
-                <button class="btn end" on:click=move |_| store.edit(crate::store::Place::Address, |state| state.show = Panel::Plan)>"Back to the walk"</button>
+                <button class="btn end swap" on:click=move |_| store.edit(crate::store::Place::Address, |state| state.show = Panel::Plan)>"Back to the walk"</button>
             </div>
             <p class="i2">"Each block reads size:stride. In the bottom row the outermost loop is on the left."</p>
             <div class="planners">{Planner::ALL.iter().map(column).collect_view()}</div>
