@@ -10,6 +10,8 @@ const LAYOUTS = {
   'a trillion elements': 'shape=1000000,1000,1000&axes=0,2&step=900',
   'rank 32': `shape=${Array(32).fill(2)}&axes=3,30`,
 };
+/** A first visit spends this long compiling and filling the offline cache, on the same cores. */
+const SETTLE_MS = 1500;
 const WALKERS = ['naive', 'odometer', 'simd', 'threads', 'webgpu'];
 
 /** Runs in the page. Each time covers the script, the styles and the layout, but not the wait for the next frame. */
@@ -47,6 +49,7 @@ export async function repaint(bench) {
     for (const walker of WALKERS) {
       const page = await bench.visit(`/site/#${address}&walker=${walker}`);
       await page.waitForSelector('.walk svg');
+      await page.waitForTimeout(SETTLE_MS);
       const { steps, edits } = await page.evaluate(timeChanges);
       row.push(`${median(edits).toFixed(1)} / ${median(steps).toFixed(1)}`);
     }

@@ -39,7 +39,7 @@ const WALKS = {
 for (const [walker, [layout, sentences, sums]] of Object.entries(WALKS)) {
   test(`${walker} tells its own story, ends in the right sums, and steps back exactly`, async ({ page, open }) => {
     await open(`${layout}&op=sum&data=counting&walker=${walker}`);
-    await expect(page.locator('.walk svg')).toBeVisible();
+    await expect(page.locator('.walk .drawing')).toBeVisible();
     const last = Number(await page.getByRole('slider').getAttribute('max'));
     const screens = [];
     for (let step = 0; step <= last; step++) {

@@ -46,9 +46,9 @@ for (const width of [390, 820, 1440]) {
         location.hash = address;
         await new Promise((done) => addEventListener('hashchange', done, { once: true }));
         for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
-        const spills = [...document.querySelectorAll('.drawing svg')].filter((svg) => svg.getBBox().x + svg.getBBox().width > svg.clientWidth + 14);
+        const spills = [...document.querySelectorAll('.drawing svg')].filter((svg) => svg.getBBox().x + svg.getBBox().width > svg.parentElement.clientWidth + 14);
         return {
-          spills: spills.map((svg) => svg.ariaLabel),
+          spills: spills.map((svg) => svg.parentElement.ariaLabel),
           alert: document.querySelector('[role=alert]')?.textContent,
           sideways: document.documentElement.scrollWidth > innerWidth,
           crowded: document.querySelectorAll('*').length > 4000,
@@ -62,7 +62,7 @@ for (const width of [390, 820, 1440]) {
 test('a small laptop shows the essentials at once, with Plan and the code behind tabs', async ({ page, open }) => {
   await page.setViewportSize({ width: 1366, height: 650 });
   await open();
-  for (const part of ['h1', '.arr svg[role=img]', '.mem svg', '[aria-label=Play]']) await expect(page.locator(part)).toBeInViewport({ ratio: 1 });
+  for (const part of ['h1', '.arr .drawing', '.mem .drawing', '[aria-label=Play]']) await expect(page.locator(part)).toBeInViewport({ ratio: 1 });
   await page.getByRole('button', { name: 'Code' }).click();
   await expect(page.locator('.code')).toBeInViewport();
 });

@@ -87,7 +87,8 @@ export function drawingAsSvg(place) {
     for (const name of COLOURS) shapes[number].setAttribute(name, plain(style.getPropertyValue(name)));
     for (const name of STYLES) shapes[number].setAttribute(name, style.getPropertyValue(name));
   });
-  const [width, height] = ['width', 'height'].map((side) => Number(original.getAttribute(side)) + 2 * MARGIN);
+  const { clientWidth, clientHeight } = original.parentElement ?? original;
+  const [width, height] = [clientWidth + 2 * MARGIN, clientHeight + 2 * MARGIN];
   const paper = plain(getComputedStyle(document.body).backgroundColor);
   copy.insertAdjacentHTML('afterbegin', `<rect x="${-MARGIN}" y="${-MARGIN}" width="${width}" height="${height}" fill="${paper}"/>`);
   for (const [name, value] of Object.entries({ width, height, viewBox: `${-MARGIN} ${-MARGIN} ${width} ${height}` })) {

@@ -28,32 +28,38 @@ pub fn Drawing(label: &'static str, #[prop(into)] draw: Callback<f64, Svg>) -> i
     Effect::new(move |shown: Option<Vec<String>>| {
         let (Some(canvas), width @ 1..) = (canvas.get(), width.get()) else { return shown.unwrap_or_default() };
         let svg = draw.run(width.into());
-        for (name, pixels) in [("width", width), ("height", svg.height.round() as i32)] {
-            // Setting even the same size makes the browser lay out every shape again.
-            if canvas.get_attribute(name) != Some(pixels.to_string()) {
-                _ = canvas.set_attribute(name, &pixels.to_string());
-            }
-        }
+        // Resizing an SVG element lays out every shape again, so the shapes overflow it and the frame takes their size.
+        _ = frame
+            .get_untracked()
+            .map(|frame| frame.set_attribute("style", &format!("height:{}px", svg.height.round() as i32)));
         patch(&canvas, &shown.unwrap_or_default(), &svg.shapes);
         svg.shapes
     });
-    view! { <div class="drawing" node_ref=frame><svg node_ref=canvas role="img" aria-label=label width="0" height="0"></svg></div> }
+    view! { <div class="drawing" node_ref=frame role="img" aria-label=label><svg node_ref=canvas width="1" height="1"></svg></div> }
 }
 
-/// Replaces only the shapes that differ, since laying out SVG text is what a repaint mostly costs.
-fn patch(canvas: &Element, old: &[String], new: &[String]) {
-    let changed: Vec<usize> = (0..old.len().min(new.len())).filter(|&place| old[place] != new[place]).collect();
-    if 2 * changed.len() > new.len() {
-        return canvas.set_inner_html(&new.concat());
+/// Keeps the shapes that are already there, since laying out SVG text is what a repaint mostly costs.
+fn patch(canvas: &Element, mut old: &[String], new: &[String]) {
+    /// How many shapes may have gone in one place, with those after them still found.
+    const LOOK_AHEAD: usize = 64;
+    let (mut next, mut added) = (canvas.first_element_child(), String::new());
+    let remove = |next: &mut Option<Element>, count: usize| {
+        for _ in 0..count {
+            let after = next.as_ref().and_then(Element::next_element_sibling);
+            std::mem::replace(next, after).inspect(|gone| gone.remove());
+        }
+    };
+    for shape in new {
+        let Some(gone) = old.iter().take(LOOK_AHEAD).position(|known| known == shape) else {
+            added += shape;
+            continue;
+        };
+        remove(&mut next, gone);
+        if let Some(kept) = next.as_ref().filter(|_| !added.is_empty()) {
+            _ = kept.insert_adjacent_html("beforebegin", &std::mem::take(&mut added));
+        }
+        (next, old) = (next.and_then(|kept| kept.next_element_sibling()), &old[gone + 1..]);
     }
-    let children = canvas.children();
-    for place in changed {
-        children.item(place as u32).inspect(|child| child.set_outer_html(&new[place]));
-    }
-    for _ in new.len()..old.len() {
-        canvas.last_element_child().inspect(|child| child.remove());
-    }
-    if new.len() > old.len() {
-        _ = canvas.insert_adjacent_html("beforeend", &new[old.len()..].concat());
-    }
+    remove(&mut next, old.len());
+    _ = canvas.insert_adjacent_html("beforeend", &added);
 }
