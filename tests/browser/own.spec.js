@@ -32,7 +32,7 @@ const cells = (page) => page.locator('.arr [data-at^=element] text');
 
 test('an engineer pastes a layout, overrules the guess, and learns why NumPy is slow', async ({ page, open }) => {
   await open('shape=2,2&axes=0');
-  await paste(page, '>>> a.shape, a.strides\n((4096, 4096), (16384, 4))');
+  await paste(page, 'x.shape, x.strides\n((4096, 4096), (16384, 4))');
   await expect(page).toHaveURL(/shape=4096,4096&strides=4096,1&offset=0&dtype=f32&op=argmax&axes=0/);
   await button(page, 'elements').click();
   await expect(page).toHaveURL(/strides=16384,4/);
@@ -61,6 +61,7 @@ test('what cannot be read is refused with its reason, and the page keeps its sta
     [() => paste(page, 'array([0, 1, ..., 998, 999])'), 'cut short by ...'],
     [() => paste(page, '<img src=x onerror=alert(1)>'.repeat(100_000)), 'the limit is 1 MB'],
     [() => paste(page, '<b id=injected>what?</b>'), 'there is no shape in "<b id=injected>'],
+    [() => paste(page, 'x.reshape(5, 2)'), '12 elements do not fit'],
     [() => drop(page, 'model.pkl', [0x80, 4, 0x95, 1, 2, 3, 4, 5, 6, 7]), 'pickle'],
     [() => drop(page, 'a.npy', sample('object.npy')), 'Python objects'],
     [() => drop(page, 'a.npy', sample('huge_claim.npy')), /cut short|2\^53/],

@@ -15,34 +15,12 @@ use crate::controls::{Choices, copy_button};
 use crate::explore::Stage;
 use crate::glossary::GLOSSARY;
 use crate::own::file_picker;
-use crate::state::{Bookmark, State, Tab, escaped};
+use crate::state::{Bookmark, LESSONS, State, Tab, escaped};
 use crate::store::{Place, Store, store};
 use lesson::{Kind, Part};
 pub use lesson::{LONGEST_LESSON, Lesson};
 use markup::{marked, unmarked};
 pub use progress::Progress;
-
-macro_rules! lessons {
-    ($($name:literal),+ $(,)?) => { &[$(include_str!(concat!("../../lessons/", $name, ".txt"))),+] };
-}
-
-/// Links and saved answers hold the numbers of lessons and of their parts, so new ones go at the end.
-pub const BUILT_IN: &[&str] = lessons![
-    "01-offsets",
-    "02-axes",
-    "03-transpose",
-    "04-contiguous",
-    "05-odd-strides",
-    "06-odometer",
-    "07-squashing",
-    "08-argmax",
-    "09-axis-0",
-    "10-narrow",
-    "11-threads",
-    "12-gpu",
-    "13-sums",
-    "14-puzzles",
-];
 
 fn paragraphs(texts: &[String]) -> AnyView {
     texts.iter().map(|text| view! { <p>{marked(text).view()}</p> }).collect_view().into_any()
@@ -73,7 +51,7 @@ pub fn Learn() -> impl IntoView {
     let (store, progress) = (store(), expect_context::<Progress>());
     let opened = store.watch(|state| Bookmark { part: 0, staged: false, ..state.bookmark.clone() });
     let lesson = Memo::new(move |_| {
-        opened.with(|opened| Lesson::read(if opened.text.is_empty() { BUILT_IN[opened.lesson] } else { &opened.text }))
+        opened.with(|opened| Lesson::read(if opened.text.is_empty() { LESSONS[opened.lesson] } else { &opened.text }))
     });
     let wanted = store.watch(|state| (state.bookmark.part, state.tab == Tab::Learn && !state.bookmark.staged));
     let place =
@@ -105,7 +83,7 @@ pub fn Learn() -> impl IntoView {
     let parts = Memo::new(move |_| lesson.read().as_ref().map_or(0, |lesson| lesson.parts.len()));
     let onward = move || match (
         place.get() + 1 < parts.get(),
-        opened.read().text.is_empty() && opened.read().lesson + 1 < BUILT_IN.len(),
+        opened.read().text.is_empty() && opened.read().lesson + 1 < LESSONS.len(),
     ) {
         (true, _) => Some("Next"),
         (_, true) => Some("Next lesson"),
@@ -141,7 +119,7 @@ pub fn Learn() -> impl IntoView {
 }
 
 fn built_in() -> impl Iterator<Item = (Bookmark, &'static str)> {
-    BUILT_IN.iter().enumerate().map(|(lesson, &text)| (Bookmark { lesson, ..Bookmark::default() }, text))
+    LESSONS.iter().enumerate().map(|(lesson, &text)| (Bookmark { lesson, ..Bookmark::default() }, text))
 }
 
 fn contents(opened: Memo<Bookmark>) -> AnyView {
@@ -157,7 +135,7 @@ fn contents(opened: Memo<Bookmark>) -> AnyView {
     let label = move || {
         current
             .get()
-            .map_or("A teacher's lesson".into(), |lesson| format!("Lesson {} of {}", lesson + 1, BUILT_IN.len()))
+            .map_or("A teacher's lesson".into(), |lesson| format!("Lesson {} of {}", lesson + 1, LESSONS.len()))
     };
     view! { <span class="contents"><span aria-hidden="true">{label}</span>{Choices::new(built_in().map(titled), move || current.get(), open).menu("Lesson")}</span> }.into_any()
 }
@@ -204,10 +182,7 @@ fn extras(opened: Memo<Bookmark>) -> AnyView {
     };
     let save = move |_| {
         opened.with(|opened| {
-            browser::save_text(
-                "lesson.txt",
-                if opened.text.is_empty() { BUILT_IN[opened.lesson] } else { &opened.text },
-            )
+            browser::save_text("lesson.txt", if opened.text.is_empty() { LESSONS[opened.lesson] } else { &opened.text })
         })
     };
     view! {

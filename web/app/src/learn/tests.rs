@@ -1,6 +1,6 @@
 use super::facts::Fact;
 use super::markup::marked;
-use super::{BUILT_IN, Kind, Lesson};
+use super::{Kind, LESSONS, Lesson};
 use crate::explore::Scene;
 
 const MANUAL: &str = include_str!("../../../../docs/teaching.md");
@@ -24,7 +24,7 @@ fn the_engine_agrees_with_every_lesson() {
         "16777216|2048|2052",
         "",
     ];
-    for (text, expected) in BUILT_IN.iter().zip(rights) {
+    for (text, expected) in LESSONS.iter().zip(rights) {
         let lesson = Lesson::read(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
         let predictions: Vec<_> = lesson.parts.iter().filter(|part| part.kind == Kind::Predict).collect();
         assert_eq!(
@@ -43,7 +43,7 @@ fn the_engine_agrees_with_every_lesson() {
             );
         }
     }
-    assert_eq!(BUILT_IN.len(), rights.len());
+    assert_eq!(LESSONS.len(), rights.len());
 }
 
 fn example() -> &'static str {

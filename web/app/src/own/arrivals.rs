@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use js_sys::Array;
 use leptos::prelude::*;
-use stridelab::internals::{PasteReading, Result};
-use stridelab::{DType, Op, Storage, View};
+use stridelab::internals::{Derivation, PasteReading, Result};
+use stridelab::{DType, ErrorCode, Op, Storage, View};
 use wasm_bindgen::JsValue;
 use web_sys::{AbortController, File};
 
@@ -100,8 +100,12 @@ impl Own {
             if Lesson::is_one(&text) {
                 return self.accept_lesson(&text);
             }
-            let origin = self.store.peek(|state| state.subject.derive(text.trim()))?;
-            if !origin.derivation.steps.is_empty() || text.starts_with("x[") || text.starts_with("x.") {
+            let Derivation { steps, halt, .. } = self.store.peek(|state| state.subject.derive(text.trim()))?.derivation;
+            // A view that fails at its first step is still a view, and its numbers are no shape.
+            if !steps.is_empty()
+                || text.starts_with("x[")
+                || halt.is_some_and(|halt| halt.error.code() != ErrorCode::ParseError)
+            {
                 return self.accept(Receipt { summary: "Applied the view.".into(), ..Receipt::default() }, |subject| {
                     subject.set_view(text.trim())
                 });

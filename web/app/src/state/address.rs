@@ -7,8 +7,7 @@ use std::str::FromStr;
 use stridelab::internals::{Axes, MAX_COUNT, MAX_RANK, Number, Order, Parameter, Result, dense_strides, quoted};
 use stridelab::{Error, ErrorCode, View};
 
-use super::{Axis, Bookmark, HUES, MOST_THREADS, SPEEDS, State, Subject, Tab, WORKGROUP_SIZES};
-use crate::learn::BUILT_IN;
+use super::{Axis, Bookmark, HUES, LESSONS, MOST_THREADS, SPEEDS, State, Subject, Tab, WORKGROUP_SIZES};
 
 const LONGEST_ADDRESS: usize = 1 << 20;
 const MOST_COPIES: usize = 256;
@@ -136,7 +135,7 @@ impl State {
         walk.order = keys.name("order")?;
         walk.output_step = keys.integer("output_step", 1..=64)?.map_or(walk.output_step, |step| step as u64);
         let bookmark = Bookmark {
-            lesson: keys.integer("lesson", 1..=BUILT_IN.len() as i64)?.map_or(0, |number| number as usize - 1),
+            lesson: keys.integer("lesson", 1..=LESSONS.len() as i64)?.map_or(0, |number| number as usize - 1),
             text: keys.text("lesson_text").unwrap_or_default().into(),
             part: keys.integer("part", 1..=i32::MAX.into())?.map_or(0, |number| number as usize - 1),
             staged: keys.text("part").and(keys.text("shape")).is_some(),

@@ -1,14 +1,14 @@
 //! Everything that is on screen, as one plain value. The address holds it, and every panel is drawn from it.
 
 mod address;
+mod built_in;
 mod edits;
-mod examples;
 mod origin;
 
 use std::sync::Arc;
 
 pub use address::{escaped, integer, number};
-pub use examples::EXAMPLES;
+pub use built_in::{EXAMPLES, LESSONS};
 pub use origin::Origin;
 use stridelab::internals::{
     Axes, Contents, Fill, Number, Order, Params, Planner, Problem, Result, Switch, Tuning, Walker,

@@ -1,3 +1,5 @@
+//! The examples and the lessons that come with the page.
+
 /// Real layouts, small enough to draw, as addresses. Race grows them; the locked axes keep their size.
 pub const EXAMPLES: [(&str, &str); 10] = [
     ("The opening example", ""),
@@ -13,4 +15,26 @@ pub const EXAMPLES: [(&str, &str); 10] = [
     ("The diagonal of a 5 × 5 matrix", "shape=5&strides=6&op=sum"),
     ("A broadcast row", "shape=4,6&strides=0,1&follow=1&op=sum&axes=0"),
     ("Ties in a transposed matrix", "shape=6,8&strides=1,6&follow=1&op=argmax&data=ties"),
+];
+
+macro_rules! lessons {
+    ($($name:literal),+ $(,)?) => { &[$(include_str!(concat!("../../lessons/", $name, ".txt"))),+] };
+}
+
+/// Links and saved answers hold the numbers of lessons and of their parts, so new ones go at the end.
+pub const LESSONS: &[&str] = lessons![
+    "01-offsets",
+    "02-axes",
+    "03-transpose",
+    "04-contiguous",
+    "05-odd-strides",
+    "06-odometer",
+    "07-squashing",
+    "08-argmax",
+    "09-axis-0",
+    "10-narrow",
+    "11-threads",
+    "12-gpu",
+    "13-sums",
+    "14-puzzles",
 ];
