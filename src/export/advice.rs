@@ -84,7 +84,8 @@ fn on_indices(problem: &Problem, library: Library) -> (Finding, String) {
         return if Derive(&moved).contiguous(Order::C).is_ok_and(|dense| dense.copy_of.is_some()) {
             let text = format!(
                 "NumPy's {op} reads only contiguous rows, so it first copies all {} to put the reduced axes last. \
-                 The copy takes much of the time. Store the array that way, or find the extreme first and then its place.",
+                 The copy takes much of the time. Store the array that way if you can. If not, finding the extreme first and \
+                 then its place may be quicker.",
                 size(problem)
             );
             (Finding::Copies, text)

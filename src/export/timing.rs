@@ -15,6 +15,17 @@ for name, way in ways.items():
     print(f"{seconds * 1e3:10.3f} ms  {name}{'' if same else ' (another result)'}")
 "#;
 
+const FIND: &str = r#"
+def find(x, axes, extreme):
+    """Copies nothing of x. It finds no NaN, and is slow where ties are many."""
+    at = np.unravel_index(np.flatnonzero(x == extreme), x.shape)
+    indices = np.ravel_multi_index([at[axis] for axis in axes], [x.shape[axis] for axis in axes])
+    first = np.full(extreme.shape, x.size)
+    np.minimum.at(first, tuple(at[axis] * (axis not in axes) for axis in range(x.ndim)), indices)
+    return first
+
+"#;
+
 impl Export<'_> {
     pub fn timing_script(&self, library: Library) -> Result<String> {
         self.problem.check_runnable(self.length())?;
@@ -33,8 +44,9 @@ impl Export<'_> {
         let widen = if self.problem.dtype == DType::BF16 { python.either("", ".float()") } else { "" };
         let listed: String =
             ways(python).into_iter().map(|(name, code)| format!("    \"{name}\": lambda: {code}{widen},\n")).collect();
+        let find = if listed.contains("find(") { FIND } else { "" };
         Ok(format!(
-            "import functools\nimport timeit\n\n{imports}\nbuffer = {buffer}\n{view}\n\n{function}\n\n\
+            "import functools\nimport timeit\n\n{imports}\nbuffer = {buffer}\n{view}\n\n{function}\n{find}\n\
              # The same values stored two other ways. Making them is not timed.\nrows = {rows}\ncolumns = {columns}\n\n\
              ways = {{\n{listed}}}\n{RUN}"
         ))
@@ -59,10 +71,13 @@ fn ways(python: Python<'_>) -> Vec<(&'static str, String)> {
     }
     if let Op::ArgMax | Op::ArgMin = problem.op {
         let extreme = &problem.op.name()["arg".len()..];
-        let found = format!("(x == x.{}{extreme}({}, keepdims=True))", python.either("", "a"), tuple(&reduced));
-        let found = python.either(found.clone(), format!("{found}.view(torch.uint8)"));
-        ways.push(("the extreme first, then its place (needs no NaN)", format!("{}.argmax(-1)", python.rows(&found))));
-        if python.library == Library::PyTorch && problem.dtype != DType::Bool {
+        if python.library == Library::NumPy {
+            let axes = tuple(&reduced);
+            ways.push((
+                "the extreme first, then its place",
+                format!("find(x, {axes}, x.{extreme}({axes}, keepdims=True))"),
+            ));
+        } else if problem.dtype != DType::Bool {
             ways.push((
                 "the indices that come with the extreme",
                 format!("torch.{extreme}({}).indices", python.arguments("x")),

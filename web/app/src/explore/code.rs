@@ -54,6 +54,10 @@ pub fn panel() -> AnyView {
 fn listing(moment: &Moment) -> Listing {
     let mut listing = Listing::default();
     match &moment.scene.route {
+        Route::Unplanned if moment.scene.problem.view.count() == 0 => {
+            listing.open(format!("for k in 0..{}:", moment.scene.problem.outputs), "", false);
+            listing.line("out[k] = the answer for no elements", "", moment.step().is_some());
+        }
         Route::Unplanned => naive(&mut listing, moment),
         Route::Odometer(plan) => odometer(&mut listing, moment, plan),
         Route::Vector(plan) => vector(&mut listing, moment, plan),
