@@ -45,7 +45,8 @@ for (const width of [390, 820, 1440]) {
       const seen = await page.evaluate(async (address) => {
         location.hash = address;
         await new Promise((done) => addEventListener('hashchange', done, { once: true }));
-        for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+        // A new walker may change the panels' widths, which takes a frame to be observed and another to be drawn.
+        for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
         const spills = [...document.querySelectorAll('.drawing svg')].filter((svg) => svg.getBBox().x + svg.getBBox().width > svg.parentElement.clientWidth + 14);
         return {
           spills: spills.map((svg) => svg.parentElement.ariaLabel),
