@@ -1,4 +1,4 @@
-// What every kernel shares. The host puts a variant's constants before this file (see src/gpu/shader.rs).
+// What every kernel shares. The host puts a variant's constants before this file (see src/shader.rs).
 //
 // WGSL may assume that no NaN or infinity occurs, and may flush subnormals. So floats travel as their bits,
 // special values are recognised by their bits, and comparisons go through integer keys.
@@ -10,6 +10,8 @@ struct Params {
     team: u32,
     splits: u32,
     workgroups: u32,
+    // The words at the front of a state that the host has no use for.
+    unwanted_words: u32,
     kept_rank: u32,
     reduced_rank: u32,
     // The piece's first element: its offset in the low chunk, and its index.
@@ -31,7 +33,6 @@ struct Params {
 alias State = vec4<u32>;
 
 @group(0) @binding(0) var<uniform> params: Params;
-@group(0) @binding(1) var<storage, read_write> results: array<u32>;
 
 const SIGN = 0x80000000u;
 const INFINITY = 0x7f800000u;

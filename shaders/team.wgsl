@@ -28,8 +28,27 @@ fn role_of(group_id: vec3<u32>, groups: vec3<u32>, invocation: u32, slot: u32, m
     );
 }
 
-// Folds the team down to a power of two, halves it until one member is left, and stores that one's state.
-fn finish(role: Role, output: u32, own: State) {
+// The grid-stride loop. A load covers `terms` elements of each output.
+fn own_share(role: Role, terms: u32) -> Held {
+    let start = locate_output(role.unit * HELD);
+    var held = hold_nothing();
+    var next = role.first;
+    // Memory answers late, so four loads are under way before the first is used.
+    for (; next + 3u * role.stride < role.end; next += 4u * role.stride) {
+        let at = locate_elements((next + vec4(0u, 1u, 2u, 3u) * role.stride) * terms, start);
+        let x = array(load(at.offsets.x), load(at.offsets.y), load(at.offsets.z), load(at.offsets.w));
+        held = absorb(absorb(held, x[0], at.indices.x), x[1], at.indices.y);
+        held = absorb(absorb(held, x[2], at.indices.z), x[3], at.indices.w);
+    }
+    for (; next < role.end; next += role.stride) {
+        let at = locate_elements(vec4(next * terms), start);
+        held = absorb(held, load(at.offsets.x), at.indices.x);
+    }
+    return held;
+}
+
+// Folds the team down to a power of two, and halves it until its first member has the state of all.
+fn tree(role: Role, own: State) -> State {
     var state = own;
     var live = params.team;
     while live > 1u {
@@ -43,9 +62,31 @@ fn finish(role: Role, output: u32, own: State) {
         }
         live = distance;
     }
+    if HELD > 1u {
+        // The next output's tree reuses the shared states.
+        workgroupBarrier();
+    }
+    return state;
+}
+
+fn finish(role: Role, own: Held) {
+    let held = with_team(role, own);
     if role.member == 0u {
-        for (var word = 0u; word < WORDS; word++) {
-            results[(output * params.splits + role.split) * WORDS + word] = state[word];
-        }
+        store(role.split * params.units + role.unit, held);
+    }
+}
+
+// Each word of the states has a plane of its own, so that neighbours write neighbouring addresses.
+fn store(at: u32, held: Held) {
+    let plane = params.units * params.splits;
+    if params.unwanted_words == 0u {
+        results[at] = word_of(held, 0u);
+    }
+    if WORDS > 1u {
+        results[at + (1u - params.unwanted_words) * plane] = word_of(held, 1u);
+    }
+    if WORDS > 2u {
+        results[at + 2u * plane] = word_of(held, 2u);
+        results[at + 3u * plane] = word_of(held, 3u);
     }
 }

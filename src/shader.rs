@@ -57,7 +57,7 @@ impl GpuFold {
                 &format!("const SEEKS_MINIMUM = {minimum};\nconst SKIPS_NAN = {skips_nan};\n{}", wgsl!("folds/extreme"))
             }
         };
-        [&format!("const WORDS = {}u;", self.words()), wgsl!("common"), body, wgsl!("team")].join("\n")
+        [&format!("const WORDS = {}u;", self.words()), wgsl!("common"), body].join("\n")
     }
 }
 
@@ -84,7 +84,7 @@ impl Variant {
     pub fn source(self) -> String {
         match self {
             Self::Read => [wgsl!("common"), wgsl!("read")].join("\n"),
-            Self::Merge(fold) => [&fold.source(), wgsl!("merge")].join("\n"),
+            Self::Merge(fold) => [&fold.source(), wgsl!("loads/partial"), &kernel(GpuShape::Columns, 1)].join("\n"),
             Self::First { fold, map, dtype, shape, width, straddles } => {
                 let choices = format!(
                     "const WIDTH = {width}u;\nconst STRADDLES = {straddles};\n\
@@ -95,22 +95,32 @@ impl Variant {
                     DType::BF16 => wgsl!("elements/bf16"),
                     _ => wgsl!("elements/f32"),
                 };
-                let kernel = if shape == GpuShape::Rows { wgsl!("rows") } else { wgsl!("columns") };
-                [&choices, &fold.source(), element, wgsl!("load"), wgsl!("maps"), kernel].join("\n")
+                let load = if width == 1 { wgsl!("loads/one") } else { wgsl!("loads/four") };
+                [&choices, &fold.source(), element, wgsl!("maps"), load, &kernel(shape, width)].join("\n")
             }
         }
     }
 }
 
+fn kernel(shape: GpuShape, width: u64) -> String {
+    let holds = if shape.outputs_in_a_unit(width) == 1 { wgsl!("holds/one") } else { wgsl!("holds/four") };
+    let main = match shape {
+        GpuShape::Rows => wgsl!("rows"),
+        GpuShape::Columns => wgsl!("columns"),
+        GpuShape::Narrow => wgsl!("narrow"),
+    };
+    [wgsl!("locate"), holds, wgsl!("team"), main].join("\n")
+}
+
 /// The name and the source of every shader that can be asked for.
 pub fn shader_variants() -> impl Iterator<Item = (String, String)> {
+    use GpuShape::{Columns, Narrow, Rows};
     let mut variants = std::collections::HashSet::from([Variant::Read]);
     for &op in Op::ALL {
         variants.insert(Variant::Merge(GpuFold::of(op.recipe())));
-        for (dtype, shape) in DTYPES.into_iter().flat_map(|dtype| [(dtype, GpuShape::Rows), (dtype, GpuShape::Columns)])
-        {
-            let loads = [(1, false), (1, true), (4, false), (4, true)];
-            variants.extend(loads.map(|(width, straddles)| Variant::first(op, dtype, shape, width, straddles)));
+        for (dtype, straddles) in DTYPES.into_iter().flat_map(|dtype| [(dtype, false), (dtype, true)]) {
+            let kernels = [(Rows, 1), (Rows, 4), (Columns, 1), (Columns, 4), (Narrow, 4)];
+            variants.extend(kernels.map(|(shape, width)| Variant::first(op, dtype, shape, width, straddles)));
         }
     }
     variants.into_iter().map(|variant| (format!("{variant:?}"), variant.source()))

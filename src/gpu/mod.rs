@@ -184,7 +184,9 @@ impl Gpu {
             let (results, on_device) = passes::run(&self.device, &launches).await?;
             let reduced = host.now();
             let states = &results[results.len() - 1];
-            self.device.read(states, |words| collector.absorb(words, piece % plan.grid.chunks == 0)).await?;
+            let absorb =
+                |planes: &[u32]| collector.absorb(planes, dispatch.outputs as usize, piece % plan.grid.chunks == 0);
+            self.device.read(states, absorb).await?;
             if (piece + 1) % plan.grid.chunks == 0 {
                 collector.write(&Panel::new(&plan.repartition.loops, &region, 0..0), &output);
             }
@@ -210,12 +212,11 @@ impl Gpu {
         let launches = self.launches(buffer, problem, piece, &Uninterrupted, &mut GpuTiming::default()).await?;
         let (results, _) = passes::run(&self.device, &launches).await?;
         let mut collector = states::collector(problem.recipe());
-        self.device.read(&results[0], |words| collector.absorb(words, true)).await?;
-        let outputs = Panel::new(&plan.repartition.loops, &region, 0..0).outputs();
-        Ok(outputs
-            .into_iter()
-            .zip(collector.show().chunks(dispatch.first.splits as usize).map(<[_]>::to_vec))
-            .collect())
+        let count = (dispatch.outputs * dispatch.first.splits) as usize;
+        self.device.read(&results[0], |planes| collector.absorb(planes, count, true)).await?;
+        let (outputs, states) = (Panel::new(&plan.repartition.loops, &region, 0..0).outputs(), collector.show());
+        let splits_of = |place: usize| states[place..].iter().step_by(outputs.len()).copied().collect();
+        Ok(outputs.iter().enumerate().map(|(place, &output)| (output, splits_of(place))).collect())
     }
 
     /// Reads the whole buffer with a plain kernel, and returns the milliseconds between the device's timestamps.
@@ -263,27 +264,20 @@ impl Gpu {
         let ends = [spans().map(|span| span.min(0)).sum(), spans().map(|span| span.max(0)).sum()];
         let [low, high] = ends.map(|end: i64| (offset + end) as u64 / boundary);
         let variant = Variant::first(problem.op, problem.dtype, dispatch.first.shape, dispatch.width, low != high);
-        let result_bytes = |pass: &Pass| dispatch.outputs * pass.splits * (fold.words() * size_of::<u32>()) as u64;
-        let mut launches = vec![Launch {
-            pipeline: self.pipeline(variant, host, timing).await?,
-            params: Params::for_pass(&dispatch.first).reading(
-                problem,
-                loops,
-                region,
-                offset - (low * boundary) as i64,
-                boundary,
-            ),
-            inputs: Some([low, high].map(|chunk| &*buffer.chunks[chunk as usize])),
-            result_bytes: result_bytes(&dispatch.first),
-        }];
+        let launch = |pipeline, pass: &Pass, params: Params, inputs| {
+            let finishes = pass.splits == 1 && plan.grid.chunks == 1;
+            let left_out = if finishes { states::unwanted_words(problem.recipe()) } else { 0 };
+            let result_bytes = dispatch.outputs * pass.splits * ((fold.words() - left_out) * size_of::<u32>()) as u64;
+            Launch { pipeline, params: params.leaving_out(left_out), inputs, result_bytes }
+        };
+        let start = offset - (low * boundary) as i64;
+        let params = Params::for_pass(&dispatch.first).reading(problem, loops, region, start, boundary);
+        let chunks = [low, high].map(|chunk| &*buffer.chunks[chunk as usize]);
+        let mut launches =
+            vec![launch(self.pipeline(variant, host, timing).await?, &dispatch.first, params, Some(chunks))];
         if let Some(second) = &dispatch.second {
             let pipeline = self.pipeline(Variant::Merge(fold), host, timing).await?;
-            launches.push(Launch {
-                pipeline,
-                params: Params::for_pass(second),
-                inputs: None,
-                result_bytes: result_bytes(second),
-            });
+            launches.push(launch(pipeline, second, Params::for_pass(second).merging(), None));
         }
         Ok(launches)
     }

@@ -21,6 +21,7 @@ pub struct Params {
     team: u32,
     splits: u32,
     workgroups: u32,
+    unwanted_words: u32,
     kept_rank: u32,
     reduced_rank: u32,
     offset: u32,
@@ -31,6 +32,7 @@ pub struct Params {
     high: i32,
     outside: u32,
     nan_matches: u32,
+    padding: [u32; 3],
     loops: [[u32; 4]; 32],
 }
 
@@ -49,6 +51,17 @@ impl Params {
             splits: splits as u32,
             ..Self::for_workgroups(pass.workgroups())
         }
+    }
+
+    /// Adds where the first pass left its results: split after split.
+    pub fn merging(mut self) -> Self {
+        (self.kept_rank, self.reduced_rank) = (1, 1);
+        self.loops[..2].copy_from_slice(&[[self.units, 1, 0, 0], [self.depth, self.units, 0, 0]]);
+        self
+    }
+
+    pub fn leaving_out(self, words: usize) -> Self {
+        Self { unwanted_words: words as u32, ..self }
     }
 
     /// Adds where the elements are and what is done to them. `offset` counts from the start of the low chunk.

@@ -1,5 +1,7 @@
 //! Takes the states that the shaders leave, merges a panel's pieces with the CPU's folds, and writes the results.
 
+use std::array::from_fn;
+
 use crate::cpu::folds::{ArgExtreme, Extreme, Fold, LogSumExp, Moments, Product, Scaled, Spread, Sum, Winner};
 use crate::cpu::output::{Output, Panel};
 use crate::ops::Recipe;
@@ -7,8 +9,8 @@ use crate::shader::GpuFold;
 use crate::walk::{Running, Unwatched};
 
 pub trait Collector {
-    /// `first` says that these states open a new panel.
-    fn absorb(&mut self, words: &[u32], first: bool);
+    /// `planes` holds the last words of `count` states, a plane for each word. `first` says that they open a panel.
+    fn absorb(&mut self, planes: &[u32], count: usize, first: bool);
     fn write(&self, panel: &Panel, output: &Output<'_>);
     fn write_empty(&self, output: &Output<'_>);
     fn show(&self) -> Vec<Running>;
@@ -21,8 +23,11 @@ struct Cells<F: Fold, D, const WORDS: usize> {
 }
 
 impl<F: Fold, D: Fn([u32; WORDS]) -> F::Cell, const WORDS: usize> Collector for Cells<F, D, WORDS> {
-    fn absorb(&mut self, words: &[u32], first: bool) {
-        let new = words.as_chunks().0.iter().map(|&state| (self.decode)(state));
+    fn absorb(&mut self, planes: &[u32], count: usize, first: bool) {
+        // A word that was left out is never looked at, so any plane can stand in for it.
+        let left_out = WORDS - planes.len() / count;
+        let planes: [_; WORDS] = from_fn(|word| &planes[word.saturating_sub(left_out) * count..][..count]);
+        let new = (0..count).map(|at| (self.decode)(from_fn(|word| planes[word][at])));
         if first {
             self.cells.clear();
             self.cells.extend(new);
@@ -42,6 +47,12 @@ impl<F: Fold, D: Fn([u32; WORDS]) -> F::Cell, const WORDS: usize> Collector for 
     fn show(&self) -> Vec<Running> {
         self.cells.iter().map(|&cell| self.fold.show(cell)).collect()
     }
+}
+
+/// The words at the front of a finished state that the result does not depend on.
+pub fn unwanted_words(recipe: Recipe) -> usize {
+    let is_plain_index = matches!(GpuFold::of(recipe), GpuFold::Extreme { indexed: true, skips_nan: false, .. });
+    usize::from(is_plain_index && !recipe.tests_elements())
 }
 
 pub fn collector(recipe: Recipe) -> Box<dyn Collector> {

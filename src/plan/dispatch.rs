@@ -71,6 +71,23 @@ pub enum GpuShape {
     Rows,
     /// A row: each has an output of its own.
     Columns,
+    /// A stretch of very short rows: each has four of them to itself.
+    Narrow,
+}
+
+impl GpuShape {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rows => "rows",
+            Self::Columns => "columns",
+            Self::Narrow => "narrow rows",
+        }
+    }
+
+    /// The outputs that one team reduces, given the elements in a load.
+    pub fn outputs_in_a_unit(self, width: u64) -> u64 {
+        if self == Self::Rows { 1 } else { width }
+    }
 }
 
 /// One dispatch. A workgroup holds `slots` teams of `team` invocations. Each team reduces one unit of output
@@ -93,7 +110,7 @@ impl Pass {
     /// The invocation that is this member of this slot's team.
     pub fn invocation(&self, slot: u32, member: u32) -> u32 {
         match self.shape {
-            GpuShape::Rows => slot * self.team + member,
+            GpuShape::Rows | GpuShape::Narrow => slot * self.team + member,
             GpuShape::Columns => member * self.slots + slot,
         }
     }
@@ -112,6 +129,7 @@ impl Pass {
                 let team = useful.min(workgroup / slots);
                 (workgroup / team, team)
             }
+            GpuShape::Narrow => (workgroup, 1),
         };
         Self { shape, units, depth, slots: slots as u32, team: team as u32, splits: 1 }
     }
@@ -141,14 +159,25 @@ impl Dispatch {
     /// `offset` is where the region starts in the buffer.
     fn new(loops: &[Loop], region: &Region, offset: i64, tuning: &Tuning) -> Self {
         let (outputs, depth) = (region.count(loops, false), region.count(loops, true));
-        let fastest = loops.last().zip(region.sizes.last());
-        let aligned = |number: i64| number % VECTOR as i64 == 0;
-        let vectors = fastest.is_some_and(|(fastest, &size)| fastest.stride == 1 && size % VECTOR == 0)
-            && aligned(offset)
-            && loops.iter().rev().skip(1).all(|each| aligned(each.stride))
-            && tuning.vector_loads;
-        let width = if vectors { VECTOR } else { 1 };
-        let (shape, first) = match fastest {
+        let sized = || loops.iter().zip(region.sizes.iter().copied()).rev();
+        // Whether the loop with `inner` loops inside it can be read in aligned vectors, `step` elements at a time.
+        let in_vectors = |inner: usize, step: u64| {
+            let aligned = |number: i64| number % VECTOR as i64 == 0;
+            sized().nth(inner).is_some_and(|(each, size)| each.stride == step as i64 && size % VECTOR == 0)
+                && aligned(offset)
+                && sized().skip(inner + 1).all(|(each, _)| aligned(each.stride))
+                && tuning.vector_loads
+        };
+        let is_narrow = |(fastest, size): (&Loop, u64)| {
+            fastest.reduced && fastest.stride == 1 && size == depth && (2..=tuning.narrow).contains(&depth)
+        };
+        let narrow = sized().next().is_some_and(is_narrow) && in_vectors(1, depth);
+        let width = if narrow || in_vectors(0, 1) { VECTOR } else { 1 };
+        let (shape, first) = match sized().next() {
+            _ if narrow => (
+                Choice::new(GpuShape::Narrow, "short rows follow one another, so each invocation takes four of them"),
+                Pass::new(GpuShape::Narrow, outputs / width, depth, 1, tuning),
+            ),
             Some((fastest, size)) if !fastest.reduced => (
                 Choice::new(GpuShape::Columns, "the fastest loop is kept, so neighbours take neighbouring outputs"),
                 Pass::new(GpuShape::Columns, outputs / width, depth, size / width, tuning).split(1, tuning),
@@ -158,7 +187,7 @@ impl Dispatch {
                 Pass::new(GpuShape::Rows, outputs, depth / width, 1, tuning).split(width, tuning),
             ),
         };
-        let second = (first.splits > 1).then(|| Pass::new(GpuShape::Rows, outputs, first.splits, 1, tuning));
+        let second = (first.splits > 1).then(|| Pass::new(GpuShape::Columns, outputs, first.splits, outputs, tuning));
         Self { shape, width, first, second, outputs }
     }
 }

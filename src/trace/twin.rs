@@ -6,7 +6,7 @@ use crate::cpu::simd::RunFold;
 use crate::cpu::{Feed, Run};
 use crate::layout::Order;
 use crate::pace::Task;
-use crate::plan::{Dispatch, GpuPlan, GpuShape, Pass, Region};
+use crate::plan::{Dispatch, GpuPlan, Pass, Region};
 use crate::walk::{Combining, Event, Probe, Reading, Spot, coordinates_of};
 
 pub struct Twin<'a, P>(pub Run<'a, P>);
@@ -68,7 +68,7 @@ impl<C> Workgroup<C> {
 impl<F: Fold, P: Probe> Device<'_, F, P> {
     fn reduce(&self) {
         let Dispatch { first, second, width, .. } = self.dispatch;
-        let cells_each = if first.shape == GpuShape::Columns { width } else { 1 };
+        let cells_each = first.shape.outputs_in_a_unit(width);
         // Indexed by output, then by split.
         let mut partials: Vec<Vec<F::Cell>> = Vec::new();
         for group in (0..first.workgroups()).take_while(|_| !self.run.probe.satisfied()) {

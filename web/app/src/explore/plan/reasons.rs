@@ -1,8 +1,7 @@
 //! Each decision of a plan, in words and with its equation.
 
 use stridelab::internals::{
-    Decision, Direction, GpuShape, Libnd4jPlan, Loop, Planner, Repartition, Result, StridelabPlan, Tuning, Verdict,
-    Walker,
+    Decision, Direction, Libnd4jPlan, Loop, Planner, Repartition, Result, StridelabPlan, Tuning, Verdict, Walker,
 };
 
 use crate::draw::format::{counted, signed};
@@ -125,11 +124,10 @@ fn libnd4j(scene: &Scene, tuning: &Tuning) -> Vec<(Rich, String, String)> {
 
 fn stridelab(scene: &Scene, tuning: &Tuning) -> Vec<(Rich, String, String)> {
     if let Route::Gpu(_, dispatch) = &scene.route {
-        let shape = if dispatch.shape.value == GpuShape::Rows { "rows" } else { "columns" };
         let (first, passes) = (dispatch.first, 1 + usize::from(dispatch.second.is_some()));
         let sharing = format!("teams of {}, and {} for each output", first.team, counted(first.splits, "team"));
         return vec![
-            (term(Term::Kernel, "Kernel"), shape.into(), dispatch.shape.rule.clone()),
+            (term(Term::Kernel, "Kernel"), dispatch.shape.value.name().into(), dispatch.shape.rule.clone()),
             (
                 "On".into(),
                 format!(
