@@ -12,6 +12,7 @@ mod history;
 mod learn;
 mod own;
 mod race;
+mod shelf;
 mod state;
 mod store;
 mod words;

@@ -8,6 +8,7 @@ use stridelab::internals::Result;
 
 use crate::explore::{Pointer, Scene};
 use crate::history::History;
+use crate::shelf::Shelf;
 use crate::state::State;
 
 /// Earlier files are let go once they take more than this.
@@ -38,7 +39,7 @@ pub struct Store {
     /// The view expression as it was last typed, even if it was refused.
     pub typed_view: RwSignal<String>,
     /// People's own values by name, so that Back finds them again. The latest is last.
-    shelf: StoredValue<Vec<(String, Option<Arc<Storage>>)>>,
+    shelf: StoredValue<Shelf>,
 }
 
 pub fn store() -> Store {
@@ -63,7 +64,7 @@ impl Store {
             playing: RwSignal::new(false),
             editing: RwSignal::new(false),
             typed_view: RwSignal::new(String::new()),
-            shelf: StoredValue::new(Vec::new()),
+            shelf: StoredValue::new(Shelf::new(SHELF_BYTES)),
         };
         store.follow_address();
         window_event_listener(leptos::ev::hashchange, move |_| store.follow_address());
@@ -75,9 +76,7 @@ impl Store {
         self.history.forget_pending();
         self.playing.set(false);
         let with_values = |mut state: State| {
-            let shelf = self.shelf.read_value();
-            state.subject.given =
-                shelf.iter().rfind(|(name, _)| *name == state.subject.file).and_then(|(_, values)| values.clone());
+            state.subject.given = self.shelf.read_value().get(&state.subject.file);
             state
         };
         self.settle(Place::Address, State::from_address(&History::fragment()).map(with_values));
@@ -85,21 +84,7 @@ impl Store {
 
     /// Returns a name that no other values have had.
     pub fn shelve(self, name: &str, values: &Arc<Storage>) -> String {
-        let shelf = &mut *self.shelf.write_value();
-        let is_free = |name: &String| {
-            shelf.iter().all(|(taken, held)| taken != name || held.as_ref().is_none_or(|held| held == values))
-        };
-        let name = std::iter::once(name.into())
-            .chain((2..).map(|number| format!("{name} ({number})")))
-            .find(is_free)
-            .unwrap_or_default();
-        let mut bytes = 0;
-        for (_, held) in shelf.iter_mut().rev() {
-            bytes += held.as_ref().map_or(0, |held| held.bytes().len());
-            held.take_if(|_| bytes > SHELF_BYTES);
-        }
-        shelf.push((name.clone(), Some(values.clone())));
-        name
+        self.shelf.write_value().put(name, values)
     }
 
     fn settle(self, place: Place, outcome: Result<State>) -> bool {
