@@ -69,6 +69,10 @@ impl Error {
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+pub fn invalid(message: impl Into<String>) -> Error {
+    ErrorCode::InvalidArgument.because(message)
+}
+
 /// A zeroed vector, or `too_large` where a plain allocation would abort.
 pub fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Result<Vec<T>> {
     bytemuck::allocation::try_zeroed_vec(length).map_err(|()| {

@@ -34,6 +34,7 @@ mod plan;
 mod problem;
 mod reduction;
 mod shader;
+mod sorting;
 mod storage;
 mod text;
 mod trace;
@@ -57,7 +58,7 @@ pub use text::{Applied, PastedLayout};
 pub mod internals {
     pub use crate::contents::{Contents, Fill};
     pub use crate::cpu::run as run_on_cpu;
-    pub use crate::error::{Result, zeroed};
+    pub use crate::error::{Result, invalid, zeroed};
     pub use crate::export::*;
     #[cfg(feature = "gpu")]
     pub use crate::gpu::{GpuOptions, GpuTiming};
@@ -69,6 +70,7 @@ pub mod internals {
     pub use crate::plan::*;
     pub use crate::problem::*;
     pub use crate::shader::shader_variants;
+    pub use crate::sorting::sort_few;
     pub use crate::text::{Derivation, Halt, LONGEST_TEXT, Library, Paste, PasteReading, ViewStep};
     pub use crate::trace::*;
     pub use crate::walk::*;

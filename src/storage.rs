@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 use half::{bf16, f16};
 
 use crate::data::Data;
@@ -13,9 +13,13 @@ use crate::problem::check_bytes;
 pub struct Storage {
     dtype: DType,
     length: usize,
-    /// Words, for the alignment that every type needs.
-    words: Vec<u64>,
+    lines: Vec<Line>,
 }
+
+/// A cache line. Data that starts on one has no vector load that spans two.
+#[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Line([u64; 8]);
 
 impl std::fmt::Debug for Storage {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -25,7 +29,7 @@ impl std::fmt::Debug for Storage {
 
 impl<'a> From<&'a Storage> for Data<'a> {
     fn from(storage: &'a Storage) -> Self {
-        Self::from_words(storage.dtype, &storage.words, storage.length)
+        Self::from_words(storage.dtype, storage.words(), storage.length)
     }
 }
 
@@ -49,17 +53,17 @@ impl Storage {
     pub fn zeroed(dtype: DType, length: u64) -> Result<Self> {
         check_bytes("buffer", length, dtype)?;
         let length = length as usize;
-        Ok(Self { dtype, length, words: zeroed((length * dtype.size()).div_ceil(size_of::<u64>()))? })
+        Ok(Self { dtype, length, lines: zeroed((length * dtype.size()).div_ceil(size_of::<Line>()))? })
     }
 
     #[doc(hidden)]
     pub fn words(&self) -> &[u64] {
-        &self.words
+        bytemuck::cast_slice(&self.lines)
     }
 
     #[doc(hidden)]
     pub fn bytes_mut(&mut self) -> &mut [u8] {
-        &mut bytemuck::cast_slice_mut(&mut self.words)[..self.length * self.dtype.size()]
+        &mut bytemuck::cast_slice_mut(&mut self.lines)[..self.length * self.dtype.size()]
     }
 
     #[doc(hidden)]
@@ -69,7 +73,7 @@ impl Storage {
             1 => data.elements::<u8>()[at].into(),
             2 => data.elements::<u16>()[at].into(),
             4 => data.elements::<u32>()[at].into(),
-            _ => self.words[at],
+            _ => self.words()[at],
         };
         match self.dtype {
             DType::F16 => Number::Float(f16::from_bits(bits as u16).to_f64()),
@@ -101,7 +105,7 @@ impl Storage {
     }
 
     fn write<E: Pod>(&mut self, places: Range<usize>, element: impl Fn(usize) -> E) {
-        let elements = &mut bytemuck::cast_slice_mut::<_, E>(&mut self.words)[places.clone()];
+        let elements = &mut bytemuck::cast_slice_mut::<_, E>(&mut self.lines)[places.clone()];
         elements.iter_mut().zip(places).for_each(|(slot, at)| *slot = element(at));
     }
 }

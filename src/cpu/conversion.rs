@@ -3,12 +3,24 @@
 use bytemuck::{Pod, cast};
 use wide::{f32x4, i32x4, u8x16, u16x8};
 
+use super::lanes::{LANES, Lane, Vector};
+
 pub trait Conversion<A: Copy, B>: Sync + Copy {
     fn one(self, x: A) -> B;
 
     #[inline(always)]
     fn run(self, from: &[A], to: &mut [B]) {
         to.iter_mut().zip(from).for_each(|(item, &x)| *item = self.one(x));
+    }
+
+    /// Whether `run_adding` leaves fewer items than it is given.
+    const CONDENSES: bool = false;
+
+    /// Leaves items that have the same sum as those of `run`, and says how many.
+    #[inline(always)]
+    fn run_adding(self, from: &[A], to: &mut [B]) -> usize {
+        self.run(from, to);
+        from.len()
     }
 }
 
@@ -24,9 +36,27 @@ impl<A: Copy, B, G: Fn(A) -> B + Sync + Copy> Conversion<A, B> for G {
 #[derive(Clone, Copy)]
 struct Widening<const TOP: bool, G, H>(G, H);
 
-impl<const TOP: bool, A: Pod, B: Pod, G: Fn(A) -> B + Sync + Copy, H: Fn(i32x4) -> i32x4 + Sync + Copy> Conversion<A, B>
-    for Widening<TOP, G, H>
+impl<const TOP: bool, G, H: Fn(i32x4) -> i32x4> Widening<TOP, G, H> {
+    #[inline(always)]
+    fn sixteen<A: Pod, B: Lane>(&self, line: [A; 16]) -> [Vector<B>; 4] {
+        // Interleaving with zeros doubles the width of each lane.
+        macro_rules! doubled {
+            ($vector:ident, $lanes:expr) => {{
+                let (low, high) = if TOP { ($vector::splat(0), $lanes) } else { ($lanes, $vector::splat(0)) };
+                [low.interleave_low(high), low.interleave_high(high)]
+            }};
+        }
+        let [low, high]: [u16x8; 2] = if size_of::<A>() == 1 { cast(doubled!(u8x16, cast(line))) } else { cast(line) };
+        let [a, b, c, d]: [i32x4; 4] = cast([doubled!(u16x8, low), doubled!(u16x8, high)]);
+        cast([self.1(a), self.1(b), self.1(c), self.1(d)])
+    }
+}
+
+impl<const TOP: bool, A: Pod, B: Lane, G: Fn(A) -> B + Sync + Copy, H: Fn(i32x4) -> i32x4 + Sync + Copy>
+    Conversion<A, B> for Widening<TOP, G, H>
 {
+    const CONDENSES: bool = true;
+
     #[inline(always)]
     fn one(self, x: A) -> B {
         self.0(x)
@@ -35,20 +65,21 @@ impl<const TOP: bool, A: Pod, B: Pod, G: Fn(A) -> B + Sync + Copy, H: Fn(i32x4) 
     #[inline(always)]
     fn run(self, from: &[A], to: &mut [B]) {
         let ((lines, rest), (wide_lines, wide_rest)) = (from.as_chunks::<16>(), to.as_chunks_mut::<16>());
-        for (line, wide) in lines.iter().zip(wide_lines) {
-            // Interleaving with zeros doubles the width of each lane.
-            macro_rules! doubled {
-                ($vector:ident, $lanes:expr) => {{
-                    let (low, high) = if TOP { ($vector::splat(0), $lanes) } else { ($lanes, $vector::splat(0)) };
-                    [low.interleave_low(high), low.interleave_high(high)]
-                }};
-            }
-            let [low, high]: [u16x8; 2] =
-                if size_of::<A>() == 1 { cast(doubled!(u8x16, cast(*line))) } else { cast(*line) };
-            let [a, b, c, d]: [i32x4; 4] = cast([doubled!(u16x8, low), doubled!(u16x8, high)]);
-            *wide = cast([self.1(a), self.1(b), self.1(c), self.1(d)]);
-        }
+        lines.iter().zip(wide_lines).for_each(|(&line, wide)| *wide = cast(self.sixteen::<A, B>(line)));
         self.0.run(rest, wide_rest);
+    }
+
+    /// Four vectors are added while they are still in registers.
+    #[inline(always)]
+    fn run_adding(self, from: &[A], to: &mut [B]) -> usize {
+        let (lines, rest) = from.as_chunks::<16>();
+        let (sums, after) = to.split_at_mut(lines.len() * LANES);
+        for (&line, sum) in lines.iter().zip(sums.as_chunks_mut().0) {
+            let [a, b, c, d] = self.sixteen::<A, B>(line);
+            *sum = B::unload((a + b) + (c + d));
+        }
+        self.0.run(rest, after);
+        sums.len() + rest.len()
     }
 }
 

@@ -47,17 +47,29 @@ fn gather_words(from: &[u32], window: &Window, tile: &mut [u32], pitch: usize) -
         4 * vectors
     } else if stride == 2 {
         let vectors = vectors(at.max(window.part(window.rows - 1, 1).at as usize), 0);
-        for (row, items) in tile.chunks_exact_mut(pitch).enumerate() {
-            let pairs = from[window.part(row, 1).at as usize..].as_chunks::<4>().0.as_chunks::<2>().0;
-            for (items, &[low, high]) in items.as_chunks_mut::<4>().0[..vectors].iter_mut().zip(pairs) {
-                let (low, high) = (u32x4::from_array(low), u32x4::from_array(high));
-                *items = low.interleave_low(high).interleave_low(low.interleave_high(high)).to_array();
+        let pairs = |row: usize| &from[window.part(row, 1).at as usize..].as_chunks().0.as_chunks().0[..vectors];
+        let mut rows = tile.chunks_exact_mut(pitch).map(|items| &mut items.as_chunks_mut::<4>().0[..vectors]);
+        // Memory serves four streams faster than one.
+        for first in (0..window.rows / 4).map(|quad| 4 * quad) {
+            let sources = each_lane(|row| pairs(first + row));
+            let mut targets: [_; 4] = std::array::from_fn(|_| &mut rows.next().unwrap_or_default()[..vectors]);
+            for vector in 0..vectors {
+                targets.iter_mut().zip(sources).for_each(|(items, pairs)| items[vector] = evens(pairs[vector]));
             }
+        }
+        for (row, items) in (window.rows / 4 * 4..).zip(rows) {
+            items.iter_mut().zip(pairs(row)).for_each(|(items, &pair)| *items = evens(pair));
         }
         4 * vectors
     } else {
         0
     }
+}
+
+#[inline(always)]
+fn evens([low, high]: [[u32; 4]; 2]) -> [u32; 4] {
+    let (low, high) = (u32x4::from_array(low), u32x4::from_array(high));
+    low.interleave_low(high).interleave_low(low.interleave_high(high)).to_array()
 }
 
 /// Loads the first four rows of each of four lanes, which are neighbours, and stores `ROWS` of them as vectors.

@@ -2,12 +2,14 @@
 
 use std::cell::Cell;
 
-use super::folds::Fold;
+use super::folds::{Fold, each_lane};
+use super::lanes::LANES;
 use crate::data::Values;
 use crate::layout::Order;
 use crate::ops::{Finish, Number};
 use crate::plan::{Loop, Region};
 use crate::problem::Problem;
+use crate::sorting::sort_few;
 use crate::walk::{Event, Odometer, Probe, Wheel};
 
 enum Slots<'a> {
@@ -86,23 +88,20 @@ impl<'a> Output<'a> {
     }
 
     /// Writes a panel in runs along the output, so that a transposed panel still fills whole cache lines.
-    pub fn write_panel<F: Fold>(&self, fold: &F, panel: &Panel, cells: &[F::Cell], probe: &impl Probe) {
+    pub fn write_panel<F: Fold, P: Probe>(&self, fold: &F, panel: &Panel, cells: &[F::Cell], probe: &P) {
         let mut odometer = panel.outer.clone();
         let (count, [cell_step, step]) = (panel.run, panel.run_strides.map(|stride| stride as usize));
+        let plain = !P::WATCHING && self.as_is && step == 1;
         loop {
             let [first_cell, first] = odometer.offsets;
             let cells = &cells[first_cell as usize..];
             let value = |place: usize| fold.value(cells[place * cell_step]);
             match self.slots {
-                Slots::F32(slots) if self.as_is && step == 1 => {
-                    copy_run(&slots[first as usize..][..count], cells, cell_step, |cell| {
-                        fold.value(cell).to_f64() as f32
-                    });
+                Slots::F32(slots) if plain => {
+                    copy_run(fold, &slots[first as usize..][..count], cells, cell_step, |value| value.to_f64() as f32);
                 }
-                Slots::I32(slots) if self.as_is && step == 1 => {
-                    copy_run(&slots[first as usize..][..count], cells, cell_step, |cell| {
-                        fold.value(cell).to_i64() as i32
-                    });
+                Slots::I32(slots) if plain => {
+                    copy_run(fold, &slots[first as usize..][..count], cells, cell_step, |value| value.to_i64() as i32);
                 }
                 _ => (0..count)
                     .for_each(|place| self.set((first as usize).wrapping_add(place.wrapping_mul(step)), value(place))),
@@ -116,11 +115,20 @@ impl<'a> Output<'a> {
 }
 
 #[inline(always)]
-fn copy_run<C: Copy, T>(slots: &[Cell<T>], cells: &[C], cell_step: usize, finish: impl Fn(C) -> T) {
+fn copy_run<F: Fold, T>(fold: &F, slots: &[Cell<T>], cells: &[F::Cell], cell_step: usize, store: impl Fn(Number) -> T) {
+    let (fours, _) = slots.as_chunks::<LANES>();
+    let write = |slots: &[Cell<T>; LANES], cells| {
+        slots.iter().zip(fold.four_values(cells)).for_each(|(slot, value)| slot.set(store(value)));
+    };
     if cell_step == 1 {
-        slots.iter().zip(cells).for_each(|(slot, &cell)| slot.set(finish(cell)));
+        fours.iter().zip(cells.as_chunks().0).for_each(|(slots, &cells)| write(slots, cells));
     } else {
-        slots.iter().enumerate().for_each(|(place, slot)| slot.set(finish(cells[place * cell_step])));
+        for (four, slots) in fours.iter().enumerate() {
+            write(slots, each_lane(|lane| cells[(four * LANES + lane) * cell_step]));
+        }
+    }
+    for (place, slot) in slots.iter().enumerate().skip(fours.len() * LANES).take(LANES - 1) {
+        slot.set(store(fold.value(cells[place * cell_step])));
     }
 }
 
@@ -135,13 +143,17 @@ pub struct Panel {
 }
 
 impl Panel {
-    /// Cells lie in the order of the kept loops, except that those in `innermost` come last.
-    pub fn new(loops: &[Loop], region: &Region, innermost: std::ops::Range<usize>) -> Self {
+    /// Cells lie in the order of the kept loops, except that those in `innermost` come last. `padded` leaves
+    /// gaps where a transposing write would otherwise read cells that all compete for a few places in the cache.
+    pub fn new(loops: &[Loop], region: &Region, innermost: std::ops::Range<usize>, padded: bool) -> Self {
         let mut kept: Vec<usize> = (0..loops.len()).filter(|&place| !loops[place].reduced).collect();
-        kept.sort_by_key(|place| innermost.contains(place));
+        sort_few(&mut kept, |place| innermost.contains(place));
         let mut cell_strides = vec![0; loops.len()];
         let mut cells = 1;
         for &place in kept.iter().rev() {
+            if padded && !innermost.contains(&place) && loops[place].logical.abs() == 1 && cells % 64 == 0 {
+                cells += 16;
+            }
             cell_strides[place] = cells as i64;
             cells *= region.sizes[place] as usize;
         }

@@ -56,6 +56,11 @@ pub trait Reader<T>: Sync {
 
     fn load<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> Tile<'a, T>;
 
+    /// Rows that have the same sums as the window's, and their length, which may be less.
+    fn load_to_add<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> (Tile<'a, T>, usize) {
+        (self.load(window, scratch), window.lanes)
+    }
+
     /// The most scratch that loading this window, or any part of it, takes.
     fn scratch_words(&self, window: &Window) -> usize;
 }
@@ -99,6 +104,7 @@ impl<T: Pod, G: Fn(i64) -> T + Sync> Reader<T> for Computed<G> {
         self.0(at)
     }
 
+    #[inline(never)]
     fn load<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> Tile<'a, T> {
         let (tile, _) = claim(scratch, window);
         for (row, lanes) in tile.chunks_exact_mut(pitch(window.lanes)).enumerate() {
@@ -137,6 +143,7 @@ impl<A: Pod, B: Pod, R: Reader<A>, G: Conversion<A, B>> Reader<B> for Mapped<R, 
         self.map.one(self.inner.get(at))
     }
 
+    #[inline(never)]
     fn load<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> Tile<'a, B> {
         let (tile, rest) = claim::<B>(scratch, window);
         let (source, map) = (self.inner.load(window, rest), self.map);
@@ -147,6 +154,18 @@ impl<A: Pod, B: Pod, R: Reader<A>, G: Conversion<A, B>> Reader<B> for Mapped<R, 
             map.run(source.lanes(row, 0, run), &mut items[..run]);
         }
         Tile::dense(tile, window.lanes)
+    }
+
+    fn load_to_add<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> (Tile<'a, B>, usize) {
+        if !G::CONDENSES {
+            return (self.load(window, scratch), window.lanes);
+        }
+        let (tile, rest) = claim::<B>(scratch, window);
+        let (source, mut length) = (self.inner.load(window, rest), 0);
+        for (row, items) in tile.chunks_exact_mut(pitch(window.lanes)).enumerate() {
+            length = self.map.run_adding(source.lanes(row, 0, window.lanes), items);
+        }
+        (Tile::dense(tile, window.lanes), length)
     }
 
     fn scratch_words(&self, window: &Window) -> usize {

@@ -188,7 +188,7 @@ impl Gpu {
                 |planes: &[u32]| collector.absorb(planes, dispatch.outputs as usize, piece % plan.grid.chunks == 0);
             self.device.read(states, absorb).await?;
             if (piece + 1) % plan.grid.chunks == 0 {
-                collector.write(&Panel::new(&plan.repartition.loops, &region, 0..0), &output);
+                collector.write(&Panel::new(&plan.repartition.loops, &region, 0..0, false), &output);
             }
             timing.kernel += reduced - started;
             timing.readback += host.now() - reduced;
@@ -214,7 +214,7 @@ impl Gpu {
         let mut collector = states::collector(problem.recipe());
         let count = (dispatch.outputs * dispatch.first.splits) as usize;
         self.device.read(&results[0], |planes| collector.absorb(planes, count, true)).await?;
-        let (outputs, states) = (Panel::new(&plan.repartition.loops, &region, 0..0).outputs(), collector.show());
+        let (outputs, states) = (Panel::new(&plan.repartition.loops, &region, 0..0, false).outputs(), collector.show());
         let splits_of = |place: usize| states[place..].iter().step_by(outputs.len()).copied().collect();
         Ok(outputs.iter().enumerate().map(|(place, &output)| (output, splits_of(place))).collect())
     }

@@ -1,7 +1,7 @@
 //! The ways in which NumPy and PyTorch make one view from another.
 
 use super::{Axes, MAX_COUNT, Order, Properties, View, dense_strides};
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{ErrorCode, Result, invalid};
 
 /// A view made from another.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,10 +52,6 @@ struct Line {
 }
 
 const NEW_AXIS: Line = Line { size: 1, stride: 0, origin: None };
-
-fn invalid(message: String) -> Error {
-    ErrorCode::InvalidArgument.because(message)
-}
 
 /// An axis as Python names it, where −1 is the last.
 pub fn axis_in(given: i64, rank: usize) -> Result<usize> {
@@ -119,7 +115,7 @@ impl Derive<'_> {
             return Err(invalid(format!("{used} indices are too many for a rank-{rank} array")));
         }
         if picks.iter().filter(|pick| **pick == Pick::Rest).count() > 1 {
-            return Err(invalid("an index can hold only one ...".into()));
+            return Err(invalid("an index can hold only one ..."));
         }
         let (mut lines, mut offset, mut axis) = (Vec::new(), self.0.offset(), 0);
         for &pick in picks {
@@ -253,7 +249,7 @@ impl Derive<'_> {
 /// The first index and the length of a slice, by Python's rules.
 fn slice(size: i64, start: Option<i64>, stop: Option<i64>, step: i64) -> Result<(i64, u64)> {
     if step == 0 {
-        return Err(invalid("a slice cannot have a step of 0".into()));
+        return Err(invalid("a slice cannot have a step of 0"));
     }
     let (low, high) = if step > 0 { (0, size) } else { (-1, size - 1) };
     let clamped = |at: i64| if at < 0 { at + size } else { at }.clamp(low, high);

@@ -2,6 +2,7 @@ use std::cell::Cell;
 
 use crate::error::{ErrorCode, Result};
 use crate::pace::{Host, Task};
+use crate::sorting::sort_few;
 
 /// All in milliseconds.
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +65,7 @@ pub async fn sample<T>(
         }
         times.push((host.now() - batch_start) / runs);
     }
-    times.sort_by(f64::total_cmp);
+    sort_few(&mut times, |&time| time);
     let at = |place: usize| times.get(place).copied().unwrap_or(warm_up);
     let samples = times.len();
     let timing = Timing { median: at(samples / 2), fastest: at(0), slowest: at(samples.saturating_sub(1)), samples };

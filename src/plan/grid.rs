@@ -2,6 +2,7 @@
 //! reduced loops. Pieces are numbered panel by panel, so merging them in order finishes one panel at a time.
 
 use super::Loop;
+use crate::sorting::sort_few;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grid {
@@ -28,7 +29,7 @@ impl Grid {
         };
         // Chunks follow the input. Panels follow the output, so that one after another they write the same pages.
         let mut order: Vec<usize> = (0..loops.len()).rev().collect();
-        order.sort_by_key(|&place| if loops[place].reduced { 0 } else { loops[place].logical.abs() });
+        sort_few(&mut order, |&place| if loops[place].reduced { 0 } else { loops[place].logical.abs() });
         Self { panels: count(false), chunks: count(true), blocks, order }
     }
 

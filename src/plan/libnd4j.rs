@@ -167,14 +167,14 @@ impl<'a> Lists<'a> {
             let (units, noun) =
                 if self.reduced_rank == 1 { (inner, "elements") } else { (inner / self.run.max(1), "runs") };
             let choice = if inner < threshold {
-                Choice::new(1, format!("{inner} elements is below {threshold}"))
+                Choice::new(1, format!("the element count, {inner}, is below {threshold}"))
             } else {
                 Choice::new(offered.min(units).max(1), format!("{offered} on offer share {units} {noun}"))
             };
             return (units, choice);
         };
         let choice = if outer * inner <= threshold {
-            Choice::new(1, format!("{} elements is at most {threshold}", outer * inner))
+            Choice::new(1, format!("the element count, {}, is at most {threshold}", outer * inner))
         } else if inner_stride > probe && outer <= 256 && outer / 4 < offered {
             let rule = format!(
                 "inner stride {inner_stride} > kept stride {probe}, so each thread gets 4 of the {outer} outputs or more"

@@ -4,6 +4,7 @@
 mod dispatch;
 mod grid;
 mod libnd4j;
+mod mixed;
 mod numpy;
 mod pytorch;
 mod repartition;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::layout::{Axes, View};
+use crate::sorting::sort_few;
 
 /// An axis inside a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,7 +116,7 @@ impl Repartition {
     }
 
     pub(super) fn split(&mut self) {
-        self.loops.sort_by_key(|each| each.reduced);
+        sort_few(&mut self.loops, |each| each.reduced);
         self.record(Decision::Split);
     }
 

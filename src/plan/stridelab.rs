@@ -3,6 +3,7 @@
 use super::{Decision, Direction, Grid, Loop, Repartition, Switch, Tiling, Tuning, Verdict};
 use crate::layout::{Axes, View};
 use crate::problem::Problem;
+use crate::sorting::sort_few;
 
 /// The outputs in a row that fill a cache line, and the multiple that keeps a cut from leaving a vector tail.
 const LINE: u64 = 16;
@@ -22,7 +23,7 @@ pub fn arrange(view: &View, axes: Axes, indexed: bool, tuning: &Tuning) -> Repar
         if !flipped.is_empty() {
             plan.record(Decision::Flip(flipped));
         }
-        plan.loops.sort_by_key(|each| if each.stride == 0 { (0, each.reduced.into()) } else { (1, -each.stride) });
+        sort_few(&mut plan.loops, |each| if each.stride == 0 { (0, each.reduced.into()) } else { (1, -each.stride) });
         plan.record(Decision::Order(
             "Stridelab sorts the loops by stride, kept or reduced, so memory is read in order.",
         ));
@@ -70,9 +71,23 @@ impl StridelabPlan {
         Self { origin: repartition.origin(&problem.view), repartition, tiling, grid }
     }
 
-    /// How many of the threads on offer get work. Waking a thread costs about as much as half a piece.
+    /// Every value that an operand takes in a tile's kept or reduced lane loops, from zero, given its step in each.
+    pub fn over_lanes(&self, reduced: bool, step_in: &dyn Fn(&Loop) -> i64) -> Vec<i32> {
+        let (loops, mut values) = (&self.repartition.loops, vec![0i32]);
+        for place in self.tiling.lanes.clone().rev().filter(|&place| loops[place].reduced == reduced) {
+            let size = if place == self.tiling.lanes.start { self.tiling.step } else { loops[place].size };
+            let (inner, step) = (values.len(), step_in(&loops[place]) as i32);
+            values.resize(inner * size as usize, 0);
+            for lane in inner..values.len() {
+                values[lane] = values[lane - inner].wrapping_add(step);
+            }
+        }
+        values
+    }
+
+    /// How many of the threads on offer get work.
     pub fn threads(&self, elements: u64, tuning: &Tuning) -> u64 {
-        tuning.threads.min(self.grid.pieces()).min(elements / tuning.piece).max(1)
+        tuning.threads.min(self.grid.pieces()).min(elements / tuning.thread_share).max(1)
     }
 }
 
@@ -85,11 +100,21 @@ fn blocks(loops: &[Loop], tiling: &Tiling, tuning: &Tuning) -> Vec<u64> {
     if let Some(rows) = tiling.rows.filter(|_| tiling.interleaved) {
         blocks[rows] = loops[rows].size;
     }
+    if tiling.mixed {
+        // Sorting the lanes out costs a merge for each of them, so a tile goes as deep as a piece allows.
+        let (place, lanes) = (tiling.rows.unwrap_or(tiling.lanes.start), blocks.iter().product::<u64>());
+        let (size, row) = (loops[place].size, blocks[place]);
+        let tiles = size.div_ceil(row * (tuning.piece / lanes).max(tuning.mixed_rows).min(tuning.block));
+        blocks[place] = size.div_ceil(tiles).next_multiple_of(row * 4).min(size);
+    }
     // Where the output's fastest loop is not the input's, a panel still takes enough of it to write whole lines.
     if let Some(place) = loops.iter().position(|each| !each.reduced && each.logical.abs() == 1) {
         blocks[place] = blocks[place].max(loops[place].size.clamp(1, (2 * LINE).min(tuning.panel / LINE).max(1)));
     }
     for (place, each) in loops.iter().enumerate().rev() {
+        if tiling.mixed && place == tiling.rows.unwrap_or(tiling.lanes.start) {
+            continue;
+        }
         let others = |reduced: bool| -> u64 {
             let side = (0..loops.len()).filter(|&other| other != place && loops[other].reduced == reduced);
             side.map(|other| blocks[other]).product()

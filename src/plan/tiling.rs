@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Choice, Loop, Switch, Tuning};
+use super::{Choice, Loop, Switch, Tuning, mixed};
 use crate::problem::Problem;
 
-const LANES: u64 = 4;
+pub const LANES: u64 = 4;
 /// The most rows that the kernel for interleaved outputs takes.
 const MOST_INTERLEAVED: u64 = 16;
 
@@ -13,7 +13,7 @@ const MOST_INTERLEAVED: u64 = 16;
 pub enum Direction {
     /// The lanes hold elements of one output, and are folded together at the end.
     Along,
-    /// Each lane is a different output.
+    /// Each lane keeps a state of its own from row to row. Unless they are mixed, each is a different output.
     Across,
 }
 
@@ -31,6 +31,8 @@ pub struct Tiling {
     pub streamed: bool,
     /// Whether each output's few elements are neighbours and the next output's follow at once, as in pixels.
     pub interleaved: bool,
+    /// Whether the lanes lie over kept and reduced loops alike, so that several of them serve one output.
+    pub mixed: bool,
 }
 
 impl Tiling {
@@ -48,8 +50,12 @@ impl Tiling {
                 rows: None,
                 streamed: false,
                 interleaved: false,
+                mixed: false,
             };
         };
+        if let Some(mixed) = mixed::tiling(loops, width(innermost), problem, tuning) {
+            return mixed;
+        }
         let suits = |run: &&Range<usize>| {
             let width = width(run);
             width > tuning.narrow || (!loops[run.start].reduced && width % LANES == 0)
@@ -73,25 +79,37 @@ impl Tiling {
 
         // Gathered lanes spread over more memory, which the tile's other rows should still find in the cache.
         let spread = lane_stride.unsigned_abs().clamp(1, 8).next_power_of_two();
-        // Four widened rows must fit the cache together.
-        let budget =
-            if reduced { tuning.tile / spread.max(if short_type { 4 } else { 1 }) } else { tuning.strip / spread };
-        let (lanes, step) =
-            cut(loops, run, budget.max(tuning.tile.min(8 * LANES) / spread).max(LANES), indexed && reduced);
-        let streamed = lane_stride == 1 && !short_type;
-        let own_rows = loops[lanes.start].size / step >= if streamed { 8 } else { 2 };
-        let rows = if reduced { rows_along(loops, &lanes, own_rows) } else { rows_across(loops, tuning) };
         let is_packed = |rows: &Loop| {
             rows.stride == 1 && lane_stride == rows.size as i64 && (2..=MOST_INTERLEAVED).contains(&rows.size)
         };
-        let interleaved = !reduced && rows.is_some_and(|place| is_packed(&loops[place]));
-        Self { direction, lanes, step, lane_stride, rows, streamed, interleaved }
+        let interleaved = !reduced && rows_across(loops, tuning).is_some_and(|place| is_packed(&loops[place]));
+        let budget = match (reduced, short_type) {
+            // Four widened rows must fit the cache together.
+            (true, _) => tuning.tile / spread.max(if short_type { 4 } else { 1 }),
+            (false, false) if interleaved => tuning.strip / 2,
+            (false, _) => tuning.strip / spread,
+        };
+        let (lanes, step) =
+            cut(loops, run, budget.max(tuning.tile.min(8 * LANES) / spread).max(LANES), indexed && reduced);
+        let streamed = lane_stride == 1 && !short_type;
+        // Four whole runs, where a piece has room for them, make longer streams than four parts of one.
+        let has_neighbours = lanes.start.checked_sub(1).is_some_and(|outer| loops[outer].size >= 16);
+        let by_fours = streamed && has_neighbours && 4 * width(&lanes) <= tuning.piece;
+        let own_rows = !by_fours && loops[lanes.start].size / step >= if streamed { 8 } else { 2 };
+        let rows = if reduced { rows_along(loops, &lanes, own_rows) } else { rows_across(loops, tuning) };
+        Self { direction, lanes, step, lane_stride, rows, streamed, interleaved, mixed: false }
+    }
+
+    /// The lanes in a tile, unless it is the last of a row of them.
+    pub fn width(&self, loops: &[Loop]) -> u64 {
+        loops[self.lanes.clone()].iter().skip(1).fold(self.step, |width, each| width * each.size)
     }
 
     /// The rows that the `Across` kernel takes in one sweep of this many lanes.
     pub fn sweep(&self, lanes: u64, tuning: &Tuning) -> u64 {
-        // A sweep goes down the rows before it goes across, and a prefetcher follows only a few rows.
-        if lanes > 4 * LANES && self.lane_stride == 1 { tuning.sweep } else { (tuning.tile / lanes).max(tuning.sweep) }
+        let fitting = (tuning.tile / lanes).max(tuning.sweep);
+        // The kernel takes four rows at a time.
+        if fitting > 8 { fitting & !3 } else { fitting }
     }
 }
 
@@ -109,7 +127,7 @@ fn runs(loops: &[Loop], tuning: &Tuning) -> Vec<Range<usize>> {
 }
 
 /// As much of a run as fits `budget` lanes. With `ranked`, the indices in a tile also stay within an i32.
-fn cut(loops: &[Loop], run: &Range<usize>, budget: u64, ranked: bool) -> (Range<usize>, u64) {
+pub fn cut(loops: &[Loop], run: &Range<usize>, budget: u64, ranked: bool) -> (Range<usize>, u64) {
     let (mut place, mut width, mut index_room) = (run.end - 1, 1, i32::MAX as u64 - 1);
     loop {
         let each = &loops[place];

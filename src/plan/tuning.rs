@@ -34,14 +34,18 @@ pub struct Tuning {
     pub tile: u64,
     /// The most outputs side by side in a tile.
     pub strip: u64,
-    /// The most rows whose lanes are updated in one sweep of a wide tile.
+    /// The rows of a wide tile that are loaded at a time.
     pub sweep: u64,
+    /// The fewest rows that repay sorting out lanes which mix kept and reduced loops.
+    pub mixed_rows: u64,
     /// The most terms in a row that a lane adds up before it spills.
     pub block: u64,
     /// The most outputs whose running states are alive in one piece.
     pub panel: u64,
     /// The elements in a piece of work.
     pub piece: u64,
+    /// The fewest elements that repay waking a thread, and waiting for it if it wakes late.
+    pub thread_share: u64,
 
     /// The invocations in a workgroup.
     pub workgroup: u32,
@@ -64,11 +68,13 @@ impl Default for Tuning {
             quarter_threshold: 2048,
             narrow: 16,
             tile: 4096,
-            strip: 2048,
+            strip: 4096,
             sweep: 8,
+            mixed_rows: 32,
             block: 256,
             panel: 4096,
             piece: 1 << 18,
+            thread_share: 1 << 19,
             workgroup: 256,
             busy_workgroups: 2048,
             invocation_loads: 8,

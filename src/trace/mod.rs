@@ -136,9 +136,12 @@ impl Tuning {
             tile: piece.min(32),
             strip: 8,
             sweep: 4,
+            // Lessons count on the walks without it, so a walk mixes lanes only when asked to.
+            mixed_rows: u64::MAX,
             block: 16,
             panel: 16,
             piece,
+            thread_share: piece,
             workgroup: 8,
             busy_workgroups: 6,
             invocation_loads: 2,

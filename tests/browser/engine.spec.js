@@ -329,3 +329,12 @@ test('without isolation there is one thread, and threads is refused with the rea
     refusal: expect.stringMatching(/^unsupported: .*not cross-origin isolated/),
   });
 });
+
+test('values that are gone are refused, not made up', async ({ page, start }) => {
+  await start();
+  const outcome = await page.evaluate(async () => {
+    const connection = await (await import('/some/folder/engine/connection.js')).connect({ threads: 1 });
+    return connection.call('generate', { dtype: 'f32', length: 4, given: 99 }).catch((error) => error.message);
+  });
+  expect(outcome).toBe('the buffer has been freed');
+});

@@ -33,6 +33,7 @@ const WALKS = {
   naive: ['shape=2,3,2&axes=0,2', [/sub-array of output 1 starts at offset 2/, /2 divisions turn index 3 into \(1,1\)/], [14, 22, 30]],
   odometer: ['shape=5,17&axes=1&off=&threads=1', [/Four cursors share one odometer/, /one from each quarter/, /four quarters merge/], [136, 425, 714, 1003, 1292]],
   simd: ['shape=2,10&axes=1', [/Four lanes load 0, 1, 2, 3 from one run/, /lanes fold into one/, /9 is left over/], [45, 145]],
+  'simd&mix=1': ['shape=16,3&axes=0', [/Four lanes load 0, 1, 2, 3 just as they lie/, /A lane joins output 2/], [360, 376, 392]],
   threads: ['shape=48', [/Thread 2 is free, so it claims piece 2/, /Piece 1 joins the result/], [1128]],
   webgpu: ['shape=48', [/6 invocations load 0, 1, 2, 3, 4, 5/, /not a power of two/, /tree halves/, /partial result/, /second pass/], [1128]],
 };

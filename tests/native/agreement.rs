@@ -5,7 +5,7 @@ use stridelab::internals::{Axes, Number, Tuning, Uninterrupted, copy_reduced_las
 use stridelab::{Backend, DType, Op, Reduction, View};
 
 use crate::cases::stored;
-use crate::generate::{samples, seeded, tunings};
+use crate::generate::{Sample, mixes_lanes, narrow_layouts, samples, samples_on, seeded, tunings};
 
 proptest! {
     #![proptest_config(seeded(4000))]
@@ -19,8 +19,25 @@ proptest! {
     }
 }
 
+fn mixed_samples() -> impl Strategy<Value = Sample> {
+    samples_on(DType::ALL, narrow_layouts(400_000))
+        .prop_filter("unmixed", |it| mixes_lanes(&it.problem, &Tuning::default()))
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
+
+    #[test]
+    fn mixed_lanes_agree_with_naive_at_full_size(sample in mixed_samples()) {
+        let buffer = sample.buffer();
+        sample.assert_right(&buffer, &sample.run(&buffer, Backend::Simd, &Tuning::default()), "simd");
+    }
+
+    #[test]
+    fn narrow_axes_agree_with_naive_at_full_size(sample in samples_on(DType::ALL, narrow_layouts(100_000))) {
+        let buffer = sample.buffer();
+        sample.assert_right(&buffer, &sample.run(&buffer, Backend::Simd, &Tuning::default()), "simd");
+    }
 
     #[test]
     fn copying_first_changes_nothing(sample in samples(DType::ALL, 5000)) {

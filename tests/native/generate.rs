@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use stridelab::internals::{
-    Axes, Number, Order, Params, Problem, Switch, Tuning, Uninterrupted, compare, finish_now, run_on_cpu,
+    Axes, Number, Order, Params, Problem, StridelabPlan, Switch, Tuning, Uninterrupted, compare, finish_now, run_on_cpu,
 };
 use stridelab::{Backend, Condition, DType, Op, Storage, Values, View};
 
@@ -52,7 +52,30 @@ pub struct Sample {
     rarity: u64,
 }
 
+/// Dense arrays whose short fastest axis lies inside long ones, in any order of axes and either direction.
+pub fn narrow_layouts(most_elements: u64) -> impl Strategy<Value = (View, Axes)> {
+    let axis = |sizes| (sizes, any::<bool>(), prop::bool::weighted(0.15), any::<u8>());
+    (axis(2..18u64), prop::collection::vec(axis(2..400u64), 1..4)).prop_map(move |(fastest, others)| {
+        let (mut axes, mut span) = (Vec::new(), 1);
+        for (size, reduced, backwards, place) in std::iter::once(fastest).chain(others) {
+            let size = size.min(most_elements / span);
+            axes.push((place, size, if backwards { -(span as i64) } else { span as i64 }, reduced));
+            span *= size;
+        }
+        axes.sort_unstable();
+        let (shape, strides): (Vec<_>, Vec<_>) = axes.iter().map(|axis| (axis.1, axis.2)).unzip();
+        (View::new(&shape, &strides, 0).unwrap().at_lowest_offset(), (0..axes.len()).filter(|&at| axes[at].3).collect())
+    })
+}
+
 pub fn samples(dtypes: &'static [DType], most_elements: u64) -> impl Strategy<Value = Sample> {
+    samples_on(dtypes, layouts(most_elements))
+}
+
+pub fn samples_on(
+    dtypes: &'static [DType],
+    layouts: impl Strategy<Value = (View, Axes)>,
+) -> impl Strategy<Value = Sample> {
     let favourites = [Op::ArgMax, Op::ArgMin, Op::LastWhere, Op::Sum].as_slice();
     let op = prop_oneof![prop::sample::select(Op::ALL), prop::sample::select(favourites)];
     let params =
@@ -64,7 +87,7 @@ pub fn samples(dtypes: &'static [DType], most_elements: u64) -> impl Strategy<Va
             eps: Some(1.0),
         });
     let rarity = prop::sample::select([u64::MAX, 400, 20].as_slice());
-    (layouts(most_elements), op, prop::sample::select(dtypes), params, any::<u64>(), rarity).prop_map(
+    (layouts, op, prop::sample::select(dtypes), params, any::<u64>(), rarity).prop_map(
         |((view, axes), op, dtype, params, seed, rarity)| Sample {
             problem: Problem::new(view, axes, op, dtype, params).unwrap(),
             seed,
@@ -118,14 +141,20 @@ pub fn tunings() -> impl Strategy<Value = Tuning> {
     (0..3u64, off, order, 1..6u64, 1..=12u32).prop_map(|(scale, off, order, threads, workgroup)| {
         let base = match scale {
             0 => Tuning { threads, ..Tuning::default() },
-            1 => Tuning { workgroup, ..Tuning::for_walking(100, threads) },
+            1 => Tuning {
+                workgroup,
+                mixed_rows: [4, u64::MAX][threads as usize % 2],
+                ..Tuning::for_walking(100, threads)
+            },
             _ => Tuning {
                 threads,
                 tile: 256,
                 strip: 64,
+                mixed_rows: 3,
                 block: 32,
                 panel: 256,
                 piece: 1024,
+                thread_share: 1024,
                 workgroup: 96,
                 busy_workgroups: 16,
                 ..Tuning::default()
@@ -166,4 +195,8 @@ pub fn mangled(originals: Vec<Vec<u8>>) -> impl Strategy<Value = Vec<u8>> {
         }
         bytes
     })
+}
+
+pub fn mixes_lanes(problem: &Problem, tuning: &Tuning) -> bool {
+    StridelabPlan::new(problem, tuning).tiling.mixed
 }

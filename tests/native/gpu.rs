@@ -4,10 +4,13 @@ use std::sync::LazyLock;
 
 use pollster::block_on;
 use proptest::prelude::*;
-use stridelab::internals::{Event, GpuOptions, Number, Running, Trace, Tuning, Uninterrupted, Walker, shader_variants};
-use stridelab::{DType, ErrorCode, Gpu, Op, Reduction, Values, View};
+use stridelab::internals::{
+    Axes, Event, GpuOptions, GpuPlan, GpuShape, Number, Params, Problem, Running, Trace, Tuning, Uninterrupted, Walker,
+    shader_variants,
+};
+use stridelab::{Backend, DType, ErrorCode, Gpu, Op, Reduction, Values, View};
 
-use crate::cases::reductions;
+use crate::cases::{reductions, stored};
 use crate::generate::{samples, seeded, tunings};
 
 const DTYPES: &[DType] = &[DType::F32, DType::F16, DType::BF16];
@@ -94,6 +97,28 @@ proptest! {
         let splits = shader[&0].len();
         prop_assume!(splits > 1);
         prop_assert_eq!(compared, splits * shader.len());
+    }
+}
+
+#[test]
+fn narrow_rows_have_a_kernel_of_their_own() {
+    for (depth, dtype) in (2..=16).zip(DTYPES.iter().cycle()) {
+        let data = stored(*dtype, 1204 * depth as usize, |at| Number::Float((at * 7 % 5) as f64));
+        for (op, step) in [(Op::ArgMax, 1), (Op::ArgMin, -1), (Op::Sum, 1)] {
+            let view = View::new(&[1204, depth], &[depth as i64, step], 0).unwrap().at_lowest_offset();
+            let problem = Problem::new(view.clone(), Axes::from_iter([1]), op, *dtype, Params::default()).unwrap();
+            let (_, dispatch) = GpuPlan::whole(&problem, &Tuning::default()).piece(0, &Tuning::default());
+            assert_eq!(dispatch.shape.value, GpuShape::Narrow);
+            let reduction = Reduction::new(op, view).axes(&[1]);
+            for gpu in [&*GPU, &*CRAMPED] {
+                let result = block_on(gpu.reduce(&block_on(gpu.upload(&data)).unwrap(), &reduction)).unwrap();
+                assert_eq!(
+                    result.values,
+                    reduction.run(&data, Backend::Naive).unwrap().values,
+                    "{op} of {depth} {dtype}"
+                );
+            }
+        }
     }
 }
 

@@ -14,5 +14,6 @@ mod layouts;
 mod measuring;
 mod pastes;
 mod recorded;
+mod released;
 mod traces;
 mod views;

@@ -1,10 +1,12 @@
 //! A walk on screen is the real traversal: it reads every element once and ends in the backend's own result.
 
 use proptest::prelude::*;
-use stridelab::internals::{Axes, Event, Number, Params, Problem, Reading, Running, Spot, Trace, Tuning, Walker};
+use stridelab::internals::{
+    Axes, Combining, Event, Number, Params, Problem, Reading, Running, Spot, Trace, Tuning, Walker,
+};
 use stridelab::{Backend, DType, Op, View};
 
-use crate::generate::{samples, seeded, tunings};
+use crate::generate::{mixes_lanes, narrow_layouts, samples, seeded, tunings};
 
 fn reads(trace: &Trace, rescans: bool) -> impl Iterator<Item = Spot> {
     trace.steps.iter().flat_map(move |step| match &step.event {
@@ -40,6 +42,36 @@ proptest! {
             for ((output, traced), (at, real)) in written.into_iter().zip((0..).zip(result.numbers())) {
                 let close = walker == Walker::WebGpu && (traced.to_f64() - real.to_f64()).abs() < 1e-5 * real.to_f64().abs();
                 prop_assert!(output == at && (traced == real || close), "{walker} wrote {traced} to {output}, not {real}");
+            }
+        }
+    }
+}
+
+fn mixing() -> Tuning {
+    Tuning { mixed_rows: 4, ..Tuning::for_walking(100, 1) }
+}
+
+fn mixed_argmaxes() -> impl Strategy<Value = Problem> {
+    narrow_layouts(600)
+        .prop_map(|(view, axes)| Problem::new(view, axes, Op::ArgMax, DType::I32, Params::default()).unwrap())
+        .prop_filter("unmixed", |problem| mixes_lanes(problem, &mixing()))
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn a_mixed_lane_shows_its_own_element_and_index(problem in mixed_argmaxes()) {
+        let element = |offset: i64| Number::Int(offset * 7 % 101);
+        for step in Trace::record(&problem, Walker::Simd, &mixing(), &element, usize::MAX).steps {
+            let (outputs, states) = match step.event {
+                Event::Read { how: Reading::Across | Reading::Tail, spots, states } => (spots.iter().map(|spot| spot.output).collect(), states),
+                Event::Combine { what: Combining::Spill, outputs, parts, .. } => (outputs, parts),
+                _ => continue,
+            };
+            for (output, state) in outputs.into_iter().zip(states) {
+                let Running::Winner { value, index } = state else { panic!("{state:?} is no winner") };
+                prop_assert_eq!(element(problem.view.offset_of(&problem.coordinates(output, index as u64))), value);
             }
         }
     }
@@ -83,7 +115,7 @@ fn threads_work_side_by_side_and_merge_in_order() {
     let opening: Vec<_> = trace.steps[..3].iter().map(|step| (step.tick, step.thread, step.group)).collect();
     assert_eq!(opening, [(0, 0, 0), (0, 1, 1), (0, 2, 2)]);
     let totals = trace.steps.iter().filter_map(|step| match &step.event {
-        Event::Combine { what: stridelab::internals::Combining::Pieces { .. }, results, .. } => Some(results[0]),
+        Event::Combine { what: Combining::Pieces { .. }, results, .. } => Some(results[0]),
         _ => None,
     });
     assert!(totals.eq((1..=6).map(|pieces| Running::Sum(Number::Float(f64::from(pieces * 16))))));

@@ -21,6 +21,8 @@ impl<T: Lane> Fold for Sum<T> {
     type Cell = T::Wide;
     type Lanes = Vector<T>;
 
+    const ONLY_ADDS: bool = true;
+
     #[inline(always)]
     fn empty(&self) -> T::Wide {
         Zeroable::zeroed()
@@ -213,6 +215,7 @@ impl<T: Float> Fold for UnblockedSum<T> {
     type Lanes = Vector<T>;
 
     const BLOCKED: bool = false;
+    const HEAVY: bool = true;
 
     fn empty(&self) -> Self::Cell {
         Zeroable::zeroed()

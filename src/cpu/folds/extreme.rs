@@ -166,11 +166,26 @@ impl<T: Lane> Fold for ArgExtreme<T> {
     }
 
     #[inline(always)]
-    fn absorb(&self, (best, ages): Self::Lanes, x: Vector<T>) -> Self::Lanes {
-        let larger = self.extreme.absorb(best, x);
+    fn absorb(&self, lanes: Self::Lanes, x: Vector<T>) -> Self::Lanes {
+        self.absorb_rows(lanes, [x])
+    }
+
+    /// A lane's age is the number of these rows before which its best was already what it ends as.
+    #[inline(always)]
+    fn absorb_rows<const ROWS: usize>(&self, (mut best, ages): Self::Lanes, rows: [Vector<T>; ROWS]) -> Self::Lanes {
+        let mut before = rows;
+        for (before, x) in before.iter_mut().zip(rows) {
+            (*before, best) = (best, self.extreme.absorb(best, x));
+        }
         // A mask is −1, so subtracting it adds one.
-        let unbeaten: T::Indices = cast(T::same_lanes(best, larger));
-        (larger, (ages - unbeaten) & unbeaten)
+        let unbeaten = |row: usize| cast::<_, T::Indices>(T::same_lanes(before[row], best));
+        (best, (0..ROWS).fold(ages & unbeaten(0), |ages, row| ages - unbeaten(row)))
+    }
+
+    #[inline(always)]
+    fn as_constant(&self) -> Option<Self> {
+        let seeks_maximum = size_of::<T>() == 4 && self.extreme.flip.to_index() == 0;
+        seeks_maximum.then_some(Self { extreme: Extreme { flip: T::zeroed() }, ..*self })
     }
 
     #[inline(always)]
@@ -179,11 +194,18 @@ impl<T: Lane> Fold for ArgExtreme<T> {
     }
 
     #[inline(always)]
-    fn merge_spill(&self, cells: [Winner<T>; LANES], spilled: [Winner<T>; LANES]) -> [Winner<T>; LANES] {
+    fn merge_four(&self, cells: [Winner<T>; LANES], spilled: [Winner<T>; LANES]) -> [Winner<T>; LANES] {
         let ((old, old_indices), (new, new_indices)) = (Winner::unzip(cells), Winner::unzip(spilled));
+        // Gives every NaN the same bits.
+        let (old, new) = (T::larger(old, old), T::larger(new, new));
         let holds = |best, rival| cast::<_, T::Indices>(T::same_lanes(best, T::larger(best, rival)));
         let unless_beaten = holds(new, old).choose(old_indices.lower(new_indices), old_indices);
         Winner::zip(T::larger(old, new), holds(old, new).choose(unless_beaten, new_indices))
+    }
+
+    #[inline(always)]
+    fn moved(&self, cell: Winner<T>, by: i32) -> Winner<T> {
+        Winner::new(cell.key(), cell.index().wrapping_add(by))
     }
 
     #[inline(always)]
@@ -191,6 +213,17 @@ impl<T: Lane> Fold for ArgExtreme<T> {
         let found = !self.nothing.is_some_and(|nothing| cell.key() <= nothing);
         // Indices are negative when they count downwards.
         Number::Int(if found { cell.index().wrapping_abs().into() } else { -1 })
+    }
+
+    #[inline(always)]
+    fn four_values(&self, cells: [Winner<T>; LANES]) -> [Number; LANES] {
+        let (keys, indices) = Winner::unzip(cells);
+        let mut indices = indices.higher(T::Indices::all(0) - indices);
+        if let Some(nothing) = self.nothing {
+            let lost: T::Indices = cast(T::same_lanes(nothing.splat(), T::larger(nothing.splat(), keys)));
+            indices = lost.choose(Indices::all(-1), indices);
+        }
+        each_lane(|lane| Number::Int(cast::<_, [T; LANES]>(indices)[lane].to_index().into()))
     }
 
     fn show(&self, cell: Winner<T>) -> Running {

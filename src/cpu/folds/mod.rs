@@ -40,6 +40,10 @@ pub trait Fold: Copy + Send + Sync + 'static {
 
     /// Whether lanes lose accuracy or overflow unless they spill after each block of rows.
     const BLOCKED: bool = true;
+    /// Whether absorbing takes so much code that unrolled copies of it would gain nothing.
+    const HEAVY: bool = false;
+    /// Whether a few elements' sum may stand in for them.
+    const ONLY_ADDS: bool = false;
 
     fn empty(&self) -> Self::Cell;
     fn see(&self, cell: &mut Self::Cell, x: Self::Item, index: i32);
@@ -50,15 +54,41 @@ pub trait Fold: Copy + Send + Sync + 'static {
     fn absorb(&self, lanes: Self::Lanes, x: Vector<Self::Item>) -> Self::Lanes;
     fn spill(&self, lanes: Self::Lanes, rows: Rows) -> [Self::Cell; LANES];
 
-    /// Merges a spill into cells that came from earlier spills.
+    /// The same as absorbing the rows in turn.
     #[inline(always)]
-    fn merge_spill(&self, cells: [Self::Cell; LANES], spilled: [Self::Cell; LANES]) -> [Self::Cell; LANES] {
+    fn absorb_rows<const ROWS: usize>(&self, mut lanes: Self::Lanes, rows: [Vector<Self::Item>; ROWS]) -> Self::Lanes {
+        for x in rows {
+            lanes = self.absorb(lanes, x);
+        }
+        lanes
+    }
+
+    /// This fold again, if it is in its commonest setting, but with that setting known to the compiler.
+    #[inline(always)]
+    fn as_constant(&self) -> Option<Self> {
+        None
+    }
+
+    /// `merge`, four at a time and with no branch to mispredict.
+    #[inline(always)]
+    fn merge_four(&self, cells: [Self::Cell; LANES], spilled: [Self::Cell; LANES]) -> [Self::Cell; LANES] {
         each_lane(|lane| self.merge(cells[lane], spilled[lane]))
+    }
+
+    /// The same state, had every index been `by` higher.
+    #[inline(always)]
+    fn moved(&self, cell: Self::Cell, _by: i32) -> Self::Cell {
+        cell
     }
 
     /// What the op's finish starts from.
     fn value(&self, cell: Self::Cell) -> Number;
     fn show(&self, cell: Self::Cell) -> Running;
+
+    #[inline(always)]
+    fn four_values(&self, cells: [Self::Cell; LANES]) -> [Number; LANES] {
+        each_lane(|lane| self.value(cells[lane]))
+    }
 }
 
 /// A fold that needs no indices, so that its lanes can be combined in any order.

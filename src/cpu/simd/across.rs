@@ -1,22 +1,29 @@
-//! The kernel for lanes that are different outputs: sweep the tile's width a few rows at a time.
+//! The kernel whose lanes keep apart to the end of a tile: sweep the tile's width four rows at a time.
 
 use super::watch::Watch;
-use crate::cpu::folds::{Fold, Rows};
+use crate::cpu::folds::{Fold, Rows, each_lane};
 use crate::cpu::lanes::{LANES, Lane};
 use crate::cpu::reader::{Reader, Tile, Window};
 use crate::walk::{Probe, Reading};
 
-/// Vectors side by side: independent work for the processor, and a whole cache line of f32 from each row.
+/// Memory serves four streams best, and more rows than that would not leave their pointers in registers.
+const ROWS_TOGETHER: usize = 4;
+/// Vectors side by side: a whole cache line of f32 from each row.
 const ABREAST: usize = 4;
 /// Lanes that take more than half of the vector registers end up on the stack.
 const REGISTER_BYTES: usize = 128;
+
+/// Whether special loops for narrow tiles are worth their code.
+pub const fn unrolls<F: Fold, P: Probe>() -> bool {
+    !P::WATCHING && !F::HEAVY && size_of::<F::Item>() == 4 && size_of::<F::Lanes>() <= 32
+}
 
 pub struct Across<'a, F: Fold> {
     pub fold: F,
     pub reader: &'a dyn Reader<F::Item>,
     /// The rows between spills.
     pub block: usize,
-    /// The rows in one sweep.
+    /// The rows that are loaded at a time.
     pub sweep: usize,
     /// The lanes' states between the sweeps of a block.
     pub carried: &'a mut [F::Lanes],
@@ -25,6 +32,7 @@ pub struct Across<'a, F: Fold> {
 
 impl<F: Fold> Across<'_, F> {
     /// `fresh` says that the cells hold nothing yet, so that the first spill overwrites them.
+    #[inline(never)]
     pub fn reduce<P: Probe>(
         &mut self,
         cells: &mut [F::Cell],
@@ -47,9 +55,7 @@ impl<F: Fold> Across<'_, F> {
                 let count = self.sweep.min(block.count - first);
                 let tile = self.reader.load(&window.part(start + first, count), self.scratch);
                 let sweep = Sweep { fold, tile, first, count, block, watch: watch.moved(start + first, 0) };
-                let done = sweep.vectors::<ABREAST>(0, carried);
-                let done = sweep.vectors::<2>(done, carried);
-                sweep.vectors::<1>(done, carried);
+                sweep.vectors(carried);
                 if !tail.is_empty() {
                     sweep.tail(vectors.len() * LANES, tail);
                 }
@@ -74,32 +80,87 @@ struct Sweep<'a, F: Fold, P> {
 }
 
 impl<F: Fold, P: Probe> Sweep<'_, F, P> {
-    /// Takes vectors `N` at a time, from number `at` for as long as they last, and says where it stopped.
-    #[inline(always)]
-    fn vectors<const N: usize>(&self, mut at: usize, carried: &mut [F::Lanes]) -> usize {
-        if N > 1 && N * size_of::<F::Lanes>() > REGISTER_BYTES {
-            return at;
+    /// A function of its own, so that the browser's compiler has every register for its loops.
+    #[inline(never)]
+    fn vectors(&self, carried: &mut [F::Lanes]) {
+        if self.first == 0 {
+            let samples = self.tile.lanes(0, 0, carried.len() * LANES).as_chunks().0;
+            carried.iter_mut().zip(samples).for_each(|(lanes, &x)| *lanes = self.fold.start(F::Item::load(x)));
         }
-        let fold = self.fold;
-        for carried in carried[at..].as_chunks_mut::<N>().0 {
-            let load = |row: usize| self.tile.lanes(row, at * LANES, N * LANES).as_chunks::<LANES>().0;
-            let mut lanes = *carried;
-            if self.first == 0 {
-                lanes.iter_mut().zip(load(0)).for_each(|(lanes, &sample)| *lanes = fold.start(F::Item::load(sample)));
+        let (wide, rest) = carried.split_at_mut(carried.len() / ABREAST * ABREAST);
+        // A walk reports each load, so it takes the same rows and vectors by the plain loop.
+        let done =
+            if P::WATCHING || F::HEAVY || wide.is_empty() { 0 } else { self.count / ROWS_TOGETHER * ROWS_TOGETHER };
+        for top in (0..done).step_by(ROWS_TOGETHER) {
+            match self.fold.as_constant() {
+                Some(fold) => self.four_rows(fold, top, wide),
+                None => self.four_rows(self.fold, top, wide),
             }
-            for row in 0..self.count {
-                for (place, (lanes, &x)) in lanes.iter_mut().zip(load(row)).enumerate() {
+        }
+        if done < self.count && !wide.is_empty() {
+            self.down(done, 0, wide);
+        }
+        if !rest.is_empty() {
+            self.down(0, wide.len(), rest);
+        }
+    }
+
+    /// With the height known, the rows' bounds are checked once and a fold can share work between them.
+    #[inline(always)]
+    fn four_rows(&self, fold: F, top: usize, carried: &mut [F::Lanes]) {
+        let carried = carried.as_chunks_mut::<ABREAST>().0;
+        let rows = each_lane(|row| self.groups::<ABREAST>(top + row, 0, carried.len()));
+        for (group, carried) in carried.iter_mut().enumerate() {
+            for (place, lanes) in carried.iter_mut().enumerate() {
+                *lanes = fold.absorb_rows(*lanes, each_lane(|row| F::Item::load(rows[row][group][place])));
+            }
+        }
+    }
+
+    /// Takes the rows from `top` on, for a few vectors at a time from number `left` on.
+    #[inline(never)]
+    fn down(&self, top: usize, left: usize, carried: &mut [F::Lanes]) {
+        let done = self.down_abreast::<ABREAST>(top, left, carried);
+        let done = done + self.down_abreast::<2>(top, left + done, &mut carried[done..]);
+        self.down_abreast::<1>(top, left + done, &mut carried[done..]);
+    }
+
+    /// Says how many vectors it took.
+    #[inline(always)]
+    fn down_abreast<const N: usize>(&self, top: usize, left: usize, carried: &mut [F::Lanes]) -> usize {
+        if N > 1 && N * size_of::<F::Lanes>() > REGISTER_BYTES {
+            return 0;
+        }
+        let (fold, groups) = (self.fold, carried.as_chunks_mut::<N>().0);
+        for (carried, left) in groups.iter_mut().zip((left..).step_by(N)) {
+            let (mut lanes, mut top) = (*carried, top);
+            // Only a narrow tile comes here with rows to spare.
+            while unrolls::<F, P>() && N < ABREAST && top + ROWS_TOGETHER <= self.count {
+                let rows = each_lane(|row| &self.groups::<N>(top + row, left, 1)[0]);
+                for (place, lanes) in lanes.iter_mut().enumerate() {
+                    *lanes = fold.absorb_rows(*lanes, each_lane(|row| F::Item::load(rows[row][place])));
+                }
+                top += ROWS_TOGETHER;
+            }
+            for row in top..self.count {
+                for (place, (lanes, &x)) in lanes.iter_mut().zip(&self.groups::<N>(row, left, 1)[0]).enumerate() {
                     *lanes = fold.absorb(*lanes, F::Item::load(x));
                     let so_far = || fold.spill(*lanes, Rows { count: self.first + row + 1, ..self.block });
-                    self.watch.moved(row, (at + place) * LANES).read(&fold, Reading::Across, LANES, so_far);
+                    self.watch.moved(row, (left + place) * LANES).read(&fold, Reading::Across, LANES, so_far);
                 }
             }
             *carried = lanes;
-            at += N;
         }
-        at
+        groups.len() * N
     }
 
+    /// `count` groups of `N` vectors of a row, from vector number `left`.
+    #[inline(always)]
+    fn groups<const N: usize>(&self, row: usize, left: usize, count: usize) -> &[[[F::Item; LANES]; N]] {
+        &self.tile.lanes(row, left * LANES, count * N * LANES).as_chunks().0.as_chunks().0[..count]
+    }
+
+    #[inline(never)]
     fn tail(&self, first_lane: usize, cells: &mut [F::Cell]) {
         for row in 0..self.count {
             let (items, index) =

@@ -8,13 +8,13 @@ use super::ranks::{MOST_BLOCKS, Ranks};
 use super::watch::Watch;
 use crate::cpu::folds::{ArgExtreme, Fold, Join, Rows, UnblockedSum, Winner, each_lane};
 use crate::cpu::lanes::{Float, Indices, LANES, Lane, Vector};
-use crate::cpu::reader::{Reader, Window};
+use crate::cpu::reader::{Reader, Tile, Window};
 use crate::walk::{Combining, Probe, Reading};
 
 /// Independent accumulators, so that no addition waits for the one before it.
 pub const ACCUMULATORS: usize = 4;
 /// Streams closer than this many elements share a page, which confuses the prefetcher.
-const PAGE: u64 = 1024;
+pub const PAGE: u64 = 1024;
 
 pub struct Along<'a, F: Fold> {
     pub fold: F,
@@ -43,27 +43,33 @@ impl<F: RunFold> Along<'_, F> {
         let quads = rows.count / ACCUMULATORS;
         let spread = self.spread && quads as u64 * window.row_stride.unsigned_abs() >= PAGE;
         let (advance, apart) = if spread { (1, quads) } else { (ACCUMULATORS, 1) };
-        let run = |items, row: usize| Run {
-            items,
+        let run = |row: usize| Run {
+            items: &[],
             cell: row * cell_step,
             index: rows.index(row as i32),
             watch: watch.moved(row, 0),
         };
         for first in (0..quads).map(|quad| quad * advance) {
             let four = Window { row_stride: window.row_stride * apart as i64, ..window.part(first, ACCUMULATORS) };
-            let tile = self.reader.load(&four, self.scratch);
-            let runs = each_lane(|stream| Run {
-                items: tile.lanes(stream, 0, window.lanes),
-                ..run(&[], first + stream * apart)
-            });
+            let (tile, lanes) = self.load::<P>(&four);
+            let runs = each_lane(|stream| Run { items: tile.lanes(stream, 0, lanes), ..run(first + stream * apart) });
             fold.fold_four(cells, &runs, ranks);
         }
         let done = quads * ACCUMULATORS;
         if done < rows.count {
-            let tile = self.reader.load(&window.part(done, rows.count - done), self.scratch);
+            let (tile, lanes) = self.load::<P>(&window.part(done, rows.count - done));
             for row in done..rows.count {
-                fold.fold_one(cells, &Run { items: tile.lanes(row - done, 0, window.lanes), ..run(&[], row) }, ranks);
+                fold.fold_one(cells, &Run { items: tile.lanes(row - done, 0, lanes), ..run(row) }, ranks);
             }
+        }
+    }
+
+    #[inline(always)]
+    fn load<P: Probe>(&mut self, window: &Window) -> (Tile<'_, F::Item>, usize) {
+        if F::ONLY_ADDS && !P::WATCHING {
+            self.reader.load_to_add(window, self.scratch)
+        } else {
+            (self.reader.load(window, self.scratch), window.lanes)
         }
     }
 }

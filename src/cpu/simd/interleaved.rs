@@ -3,7 +3,8 @@
 
 use bytemuck::Pod;
 
-use super::across::Across;
+use super::across::{Across, unrolls};
+use super::along::PAGE;
 use super::watch::Watch;
 use crate::cpu::folds::{Fold, Rows, each_lane};
 use crate::cpu::gather::transposed;
@@ -26,7 +27,7 @@ impl<F: Fold> Across<'_, F> {
         let (tile, (vectors, tail)) =
             (Packed { fold: self.fold, items, rows, fresh, watch }, cells.as_chunks_mut::<LANES>());
         // A known width unrolls the loop and drops its bounds checks. Only the commonest are worth the code.
-        let unrolls = !P::WATCHING && size_of::<F::Item>() == 4 && size_of::<F::Lanes>() <= 32;
+        let unrolls = unrolls::<F, P>();
         match rows.count {
             2 if unrolls => tile.vectors(2, vectors),
             3 if unrolls => tile.vectors(3, vectors),
@@ -51,16 +52,24 @@ impl<F: Fold, P: Probe> Packed<'_, F, P> {
     #[inline(always)]
     fn vectors(&self, width: usize, vectors: &mut [[F::Cell; LANES]]) {
         let (fold, rows) = (self.fold, Rows { count: width, ..self.rows });
-        for (place, (cells, span)) in vectors.iter_mut().zip(self.items.chunks_exact(LANES * width)).enumerate() {
+        // Memory serves four streams faster than one, so a long tile is read a quarter apart.
+        let quarter = if self.items.len() >= 4 * PAGE as usize { vectors.len() / 4 } else { 0 };
+        for turn in 0..vectors.len() {
+            let place = if turn < 4 * quarter { turn % 4 * quarter + turn / 4 } else { turn };
+            let (cells, span) = (&mut vectors[place], &self.items[place * LANES * width..][..LANES * width]);
             let watch = self.watch.moved(0, place * LANES);
             let mut columns = four_rows(span, width, 0);
             let (mut lanes, mut row) = (fold.start(F::Item::load(columns[0])), 0);
             loop {
-                for (step, &x) in columns.iter().enumerate() {
-                    if row + step < width {
-                        lanes = fold.absorb(lanes, F::Item::load(x));
-                        let so_far = || fold.spill(lanes, Rows { count: row + step + 1, ..rows });
-                        watch.moved(row + step, 0).read(&fold, Reading::Across, LANES, so_far);
+                if unrolls::<F, P>() && row + LANES <= width {
+                    lanes = fold.absorb_rows(lanes, each_lane(|step| F::Item::load(columns[step])));
+                } else {
+                    for (step, &x) in columns.iter().enumerate() {
+                        if row + step < width {
+                            lanes = fold.absorb(lanes, F::Item::load(x));
+                            let so_far = || fold.spill(lanes, Rows { count: row + step + 1, ..rows });
+                            watch.moved(row + step, 0).read(&fold, Reading::Across, LANES, so_far);
+                        }
                     }
                 }
                 row += LANES;

@@ -3,6 +3,7 @@
 mod across;
 mod along;
 mod interleaved;
+mod mixing;
 mod piece;
 mod ranks;
 mod watch;
@@ -12,11 +13,13 @@ use std::sync::{Mutex, PoisonError};
 
 pub use along::RunFold;
 
+use super::folds::Fold;
 use super::output::{Output, Panel};
 use super::{Feed, Run};
 use crate::error::Result;
 use crate::plan::StridelabPlan;
 use crate::walk::{Combining, Event, Probe};
+use mixing::Mixing;
 use piece::{Kernel, Workspace};
 use ranks::Ranks;
 
@@ -29,8 +32,8 @@ pub async fn reduce<F: RunFold, P: Probe>(
     let Run { problem, tuning, output, pace, probe } = run;
     let plan = StridelabPlan::new(problem, tuning);
     let helpers = if threaded { plan.threads(problem.view.count(), tuning) - 1 } else { 0 };
-    let kernel =
-        Kernel { problem, tuning, plan: &plan, ranks: Ranks::new(problem, &plan, tuning), fold, reader: &*feed, probe };
+    let (ranks, mixing) = (Ranks::new(problem, &plan, tuning), plan.tiling.mixed.then(|| Mixing::new(problem, &plan)));
+    let kernel = Kernel { problem, tuning, plan: &plan, ranks, mixing, fold, reader: &*feed, probe };
     let partials = Mutex::new(Partials { next: 0, merged: Vec::new(), waiting: Vec::new() });
     let job = Job { kernel, output, claimed: AtomicU64::new(0), pausing: AtomicBool::new(false), partials };
     loop {
@@ -111,11 +114,10 @@ impl<F: RunFold, P: Probe> Job<'_, F, P> {
             if piece % plan.grid.chunks == 0 {
                 merged.clone_from(&cells);
             } else {
-                merged.iter_mut().zip(&cells).for_each(|(total, &cell)| *total = fold.merge(*total, cell));
+                merge_all(fold, merged, &cells);
             }
             probe.report(|| {
-                let [parts, results] =
-                    [&cells, &*merged].map(|cells| cells.iter().map(|&cell| fold.show(cell)).collect());
+                let (parts, results) = (watch::shown(fold, &cells), watch::shown(fold, merged));
                 Event::Combine { what: Combining::Pieces { piece }, outputs: panel.outputs(), parts, results }
             });
             *next += 1;
@@ -124,4 +126,11 @@ impl<F: RunFold, P: Probe> Job<'_, F, P> {
             }
         }
     }
+}
+
+#[inline(never)]
+fn merge_all<F: Fold>(fold: &F, totals: &mut [F::Cell], cells: &[F::Cell]) {
+    let ((totals, last_totals), (fours, last)) = (totals.as_chunks_mut(), cells.as_chunks());
+    totals.iter_mut().zip(fours).for_each(|(totals, &four)| *totals = fold.merge_four(*totals, four));
+    last_totals.iter_mut().zip(last).for_each(|(total, &cell)| *total = fold.merge(*total, cell));
 }

@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 
 use super::across::Across;
 use super::along::{ACCUMULATORS, Along, RunFold};
+use super::mixing::Mixing;
 use super::ranks::Ranks;
 use super::watch::Watch;
 use crate::cpu::folds::{Fold, Rows};
@@ -18,13 +19,15 @@ use crate::walk::{Odometer, Probe, Wheel};
 /// A thread's own memory, reused from piece to piece.
 pub struct Workspace<F: Fold> {
     pub cells: Vec<F::Cell>,
+    /// A cell for each lane of a mixed tile.
+    unsorted: Vec<F::Cell>,
     carried: Vec<F::Lanes>,
     scratch: Vec<u64>,
 }
 
 impl<F: Fold> Default for Workspace<F> {
     fn default() -> Self {
-        Self { cells: Vec::new(), carried: Vec::new(), scratch: Vec::new() }
+        Self { cells: Vec::new(), unsorted: Vec::new(), carried: Vec::new(), scratch: Vec::new() }
     }
 }
 
@@ -33,6 +36,7 @@ pub struct Kernel<'a, F: Fold, P> {
     pub tuning: &'a Tuning,
     pub plan: &'a StridelabPlan,
     pub ranks: Ranks,
+    pub mixing: Option<Mixing>,
     pub fold: F,
     pub reader: &'a dyn Reader<F::Item>,
     pub probe: &'a P,
@@ -103,11 +107,14 @@ impl<F: RunFold, P: Probe> Kernel<'_, F, P> {
     /// Leaves the piece's results at the front of the workspace's cells.
     pub fn reduce(&self, region: &Region, workspace: &mut Workspace<F>) -> Panel {
         let Self { plan, fold, .. } = self;
-        let Workspace { cells, carried, scratch } = workspace;
-        let panel = Panel::new(&plan.repartition.loops, region, plan.tiling.lanes.clone());
+        let Workspace { cells, unsorted, carried, scratch } = workspace;
+        let panel = Panel::new(&plan.repartition.loops, region, plan.tiling.lanes.clone(), !P::WATCHING);
         let mut tiles = Tiles::new(self.problem, plan, region, &panel);
         let ((lanes, rows), tiling) = (tiles.usual, &plan.tiling);
         cells.resize(cells.len().max(panel.cells), fold.empty());
+        if tiling.mixed || tiling.direction.value == Direction::Along {
+            cells[..panel.cells].fill(fold.empty());
+        }
         let mut reserve = |rows| {
             let largest = Window { at: 0, lanes, lane_stride: tiling.lane_stride, rows, row_stride: 0 };
             scratch.resize(scratch.len().max(self.reader.scratch_words(&largest)), 0);
@@ -117,18 +124,23 @@ impl<F: RunFold, P: Probe> Kernel<'_, F, P> {
             reserve(if tiling.interleaved { rows } else { sweep });
             carried.resize(carried.len().max(lanes / LANES), fold.start(Zeroable::zeroed()));
             let block = if F::BLOCKED { self.tuning.block as usize } else { rows };
+            if tiling.mixed {
+                unsorted.resize(unsorted.len().max(lanes), fold.empty());
+            }
             let mut across = Across { fold: *fold, reader: self.reader, block, sweep, carried, scratch };
             self.each_tile(&mut tiles, |at, window, rows, watch| {
-                let (cells, fresh) = (&mut cells[at[CELL] as usize..][..window.lanes], at[REPEAT] == 0);
-                if tiling.interleaved {
-                    across.reduce_interleaved(cells, window, rows, fresh, watch);
+                let (cells, fresh) = (&mut cells[at[CELL] as usize..], at[REPEAT] == 0);
+                if let Some(mixing) = &self.mixing {
+                    across.reduce(&mut unsorted[..window.lanes], window, rows, true, watch);
+                    mixing.sort_out(fold, &unsorted[..window.lanes], cells, watch);
+                } else if tiling.interleaved {
+                    across.reduce_interleaved(&mut cells[..window.lanes], window, rows, fresh, watch);
                 } else {
-                    across.reduce(cells, window, rows, fresh, watch);
+                    across.reduce(&mut cells[..window.lanes], window, rows, fresh, watch);
                 }
             });
         } else {
             reserve(rows.min(ACCUMULATORS));
-            cells[..panel.cells].fill(fold.empty());
             let (cell_step, spread) = (tiles.row_strides[CELL] as usize, tiling.streamed);
             let mut along = Along { fold: *fold, reader: self.reader, ranks: &self.ranks, spread, cell_step, scratch };
             self.each_tile(&mut tiles, |at, window, rows, watch| {

@@ -3,6 +3,7 @@
 use crate::cpu::lanes::LANES;
 use crate::plan::{Direction, StridelabPlan, Tuning};
 use crate::problem::Problem;
+use crate::sorting::sort_few;
 
 pub const MOST_BLOCKS: usize = 16;
 
@@ -22,21 +23,13 @@ impl Ranks {
         if !problem.recipe().fold.is_indexed() || tiling.direction.value != Direction::Along {
             return Self { block: tuning.block as usize, ..Self::default() };
         }
-        let mut indices = vec![0i64];
-        for place in tiling.lanes.clone().rev() {
-            let each = &plan.repartition.loops[place];
-            let size = if place == tiling.lanes.start { tiling.step } else { each.size };
-            let (inner, step) = (indices.len(), each.logical * problem.index_direction());
-            for lane in inner..inner * size as usize {
-                indices.push(indices[lane - inner] + step);
-            }
-        }
-        let highest = indices.iter().copied().max().unwrap_or(0);
-        let of_lane: Vec<i32> = indices.iter().map(|index| (highest - index + 1) as i32).collect();
+        let mut of_lane = plan.over_lanes(true, &|each| each.logical * problem.index_direction());
+        let highest = of_lane.iter().copied().max().unwrap_or(0);
+        of_lane.iter_mut().for_each(|index| *index = highest - *index + 1);
         let block = (tuning.block as usize).max(of_lane.len().div_ceil(MOST_BLOCKS)).next_multiple_of(LANES);
         let mut blocks: Vec<_> =
             of_lane.chunks(block).map(|ranks| ranks.iter().copied().fold(0, i32::max)).enumerate().collect();
-        blocks.sort_by_key(|(_, rank)| -rank);
+        sort_few(&mut blocks, |(_, rank)| -rank);
         Self { of_lane, block, blocks }
     }
 

@@ -1,18 +1,21 @@
 //! Tells the probe which elements a vector kernel has in hand. In a timed run all of this compiles away.
 
+use super::mixing::Mixing;
 use super::piece::Kernel;
 use crate::cpu::folds::Fold;
 use crate::cpu::reader::Window;
 use crate::layout::Order;
 use crate::plan::StridelabPlan;
 use crate::problem::Problem;
-use crate::walk::{Combining, Event, Probe, Reading, Spot, coordinates_of};
+use crate::walk::{Combining, Event, Probe, Reading, Running, Spot, coordinates_of};
 
 /// A place in a tile.
 pub struct Watch<'a, P> {
     probe: &'a P,
     problem: &'a Problem,
     plan: &'a StridelabPlan,
+    mixing: Option<&'a Mixing>,
+    lane: usize,
     /// Each of these is an offset, and a flat position in the plan's loops.
     at: [i64; 2],
     row_strides: [i64; 2],
@@ -29,7 +32,7 @@ impl<P> Copy for Watch<'_, P> {}
 
 impl<'a, P: Probe> Watch<'a, P> {
     #[inline(always)]
-    pub fn new<F: Fold>(kernel: &Kernel<'a, F, P>, window: &Window, position: i64, row_positions: i64) -> Self {
+    pub fn new<F: Fold>(kernel: &'a Kernel<'a, F, P>, window: &Window, position: i64, row_positions: i64) -> Self {
         let Kernel { probe, problem, plan, .. } = *kernel;
         let inside = || plan.repartition.loops[plan.tiling.lanes.end..].iter().map(|each| each.size as i64).product();
         let lane_strides = [window.lane_stride, if P::WATCHING { inside() } else { 0 }];
@@ -37,6 +40,8 @@ impl<'a, P: Probe> Watch<'a, P> {
             probe,
             problem,
             plan,
+            mixing: kernel.mixing.as_ref(),
+            lane: 0,
             at: [window.at, position],
             row_strides: [window.row_stride, row_positions],
             lane_strides,
@@ -48,7 +53,7 @@ impl<'a, P: Probe> Watch<'a, P> {
         let moved = |operand: usize| {
             self.at[operand] + rows as i64 * self.row_strides[operand] + lanes as i64 * self.lane_strides[operand]
         };
-        if P::WATCHING { Self { at: [moved(0), moved(1)], ..self } } else { self }
+        if P::WATCHING { Self { at: [moved(0), moved(1)], lane: self.lane + lanes, ..self } } else { self }
     }
 
     fn spots(self, lanes: usize) -> impl Iterator<Item = Spot> {
@@ -71,18 +76,32 @@ impl<'a, P: Probe> Watch<'a, P> {
         lanes: usize,
         states: impl FnOnce() -> [F::Cell; N],
     ) {
-        self.probe.report(|| Event::Read {
-            how,
-            spots: self.spots(lanes).collect(),
-            states: states().map(|cell| fold.show(cell)).to_vec(),
-        });
+        self.probe.report(|| self.reading(how, lanes, shown(fold, &states())));
+    }
+
+    fn reading(self, how: Reading, lanes: usize, mut states: Vec<Running>) -> Event {
+        for (lane, state) in (self.lane..).zip(&mut states) {
+            if let (Some(mixing), Running::Winner { index, .. }) = (self.mixing, state) {
+                *index = (*index as i32).wrapping_add(mixing.index_of(lane)).into();
+            }
+        }
+        Event::Read { how, spots: self.spots(lanes).collect(), states }
     }
 
     /// Puts what four lanes hold into their outputs' cells, which are `fresh` if they hold nothing yet.
     #[inline(always)]
     pub fn spill<F: Fold>(self, fold: &F, spilled: [F::Cell; 4], cells: &mut [F::Cell; 4], fresh: bool) {
-        *cells = if fresh { spilled } else { fold.merge_spill(*cells, spilled) };
-        self.combine(fold, Combining::Spill, || (spilled, *cells));
+        *cells = if fresh { spilled } else { fold.merge_four(*cells, spilled) };
+        // Mixed lanes reach their outputs only when they are sorted out.
+        if self.mixing.is_none() {
+            self.combine(fold, Combining::Spill, || (spilled, *cells));
+        }
+    }
+
+    /// `parts` have gone into the `cells` of the outputs that lie under `lanes`.
+    #[inline(always)]
+    pub fn sorted<F: Fold>(self, fold: &F, lanes: &[i32], parts: &[F::Cell], cells: &[F::Cell]) {
+        self.probe.report(|| self.combination(Combining::Spill, lanes, shown(fold, parts), shown(fold, cells)));
     }
 
     /// `cells` gives the lanes' states, then those of the `N` outputs that they went into.
@@ -95,9 +114,16 @@ impl<'a, P: Probe> Watch<'a, P> {
     ) {
         self.probe.report(|| {
             let (parts, results) = cells();
-            let shown = |cells: &[F::Cell]| cells.iter().map(|&cell| fold.show(cell)).collect();
-            let outputs = self.spots(N).map(|spot| spot.output).collect();
-            Event::Combine { what, outputs, parts: shown(&parts), results: shown(&results) }
+            self.combination(what, &[0, 1, 2, 3][..N], shown(fold, &parts), shown(fold, &results))
         });
     }
+
+    fn combination(self, what: Combining, lanes: &[i32], parts: Vec<Running>, results: Vec<Running>) -> Event {
+        let outputs = lanes.iter().flat_map(|&lane| self.moved(0, lane as usize).spots(1)).map(|spot| spot.output);
+        Event::Combine { what, outputs: outputs.collect(), parts, results }
+    }
+}
+
+pub fn shown<F: Fold>(fold: &F, cells: &[F::Cell]) -> Vec<Running> {
+    cells.iter().map(|&cell| fold.show(cell)).collect()
 }

@@ -1,14 +1,30 @@
 //! Rust values as plain JavaScript ones.
 
+use std::cell::RefCell;
+
 use js_sys::{Array, Object, Reflect, Uint8Array};
 use stridelab::internals::Result;
 use stridelab::{Error, ErrorCode, View};
 use wasm_bindgen::prelude::*;
 
-pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsValue {
+/// A field's name as a JavaScript string. Decoding one costs more than most of a small reduction, so each is kept.
+pub fn field_name(name: &'static str) -> JsValue {
+    thread_local! {
+        static NAMES: RefCell<Vec<(&'static str, JsValue)>> = const { RefCell::new(Vec::new()) };
+    }
+    NAMES.with_borrow_mut(|names| {
+        let place = names.iter().position(|(known, _)| *known == name).unwrap_or_else(|| {
+            names.push((name, name.into()));
+            names.len() - 1
+        });
+        names[place].1.clone()
+    })
+}
+
+pub fn object(fields: impl IntoIterator<Item = (&'static str, JsValue)>) -> JsValue {
     let object = Object::new();
     for (key, value) in fields {
-        Reflect::set(&object, &key.into(), &value).unwrap_throw();
+        Reflect::set(&object, &field_name(key), &value).unwrap_throw();
     }
     object.into()
 }
@@ -31,7 +47,7 @@ pub fn view_fields(view: &View) -> [(&'static str, JsValue); 3] {
 
 /// Memory outside the module's own, which a worker can hand over.
 pub fn new_bytes(length: usize) -> Result<Uint8Array> {
-    let class = Reflect::get(&js_sys::global(), &"Uint8Array".into()).unwrap_throw();
+    let class = Reflect::get(&js_sys::global(), &field_name("Uint8Array")).unwrap_throw();
     let refusal = |_| ErrorCode::TooLarge.because(format!("there is no memory left for a result of {length} bytes"));
     construct(&class, &Array::of1(&(length as f64).into())).map(JsCast::unchecked_into).map_err(refusal)
 }

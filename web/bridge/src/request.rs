@@ -11,6 +11,8 @@ use stridelab::internals::{
 use stridelab::{DType, Error, ErrorCode, Op, Storage, View};
 use wasm_bindgen::prelude::*;
 
+use crate::object::field_name;
+
 pub struct Request(pub JsValue);
 
 fn wrong(key: &str, wanted: &str, got: &JsValue) -> Error {
@@ -35,28 +37,28 @@ fn whole(key: &str, value: &JsValue, least: f64) -> Result<i64> {
 }
 
 impl Request {
-    pub fn get(&self, key: &str) -> Option<JsValue> {
-        let value = self.0.is_object().then(|| Reflect::get(&self.0, &key.into()).ok())??;
+    pub fn get(&self, key: &'static str) -> Option<JsValue> {
+        let value = self.0.is_object().then(|| Reflect::get(&self.0, &field_name(key)).ok())??;
         (!value.is_null_or_undefined()).then_some(value)
     }
 
-    pub fn number(&self, key: &str) -> Result<Option<f64>> {
+    pub fn number(&self, key: &'static str) -> Result<Option<f64>> {
         self.get(key).map(|value| value.as_f64().ok_or_else(|| wrong(key, "a number", &value))).transpose()
     }
 
-    pub fn integer(&self, key: &str, least: f64) -> Result<Option<i64>> {
+    pub fn integer(&self, key: &'static str, least: f64) -> Result<Option<i64>> {
         self.get(key).map(|value| whole(key, &value, least)).transpose()
     }
 
-    pub fn flag(&self, key: &str) -> Result<bool> {
+    pub fn flag(&self, key: &'static str) -> Result<bool> {
         self.get(key).map_or(Ok(false), |value| value.as_bool().ok_or_else(|| wrong(key, "true or false", &value)))
     }
 
-    pub fn name<T: FromStr<Err = Error>>(&self, key: &str) -> Result<Option<T>> {
+    pub fn name<T: FromStr<Err = Error>>(&self, key: &'static str) -> Result<Option<T>> {
         self.get(key).map(|value| value.as_string().ok_or_else(|| wrong(key, "a name", &value))?.parse()).transpose()
     }
 
-    pub fn text(&self, key: &str) -> Result<String> {
+    pub fn text(&self, key: &'static str) -> Result<String> {
         let value = self.get(key).unwrap_or_default();
         match value.dyn_ref::<JsString>() {
             None => Err(wrong(key, "a string", &value)),
@@ -69,11 +71,11 @@ impl Request {
         }
     }
 
-    pub fn required<T>(&self, key: &str, value: Option<T>) -> Result<T> {
+    pub fn required<T>(&self, key: &'static str, value: Option<T>) -> Result<T> {
         value.ok_or_else(|| ErrorCode::InvalidArgument.because(format!("{key} is missing")))
     }
 
-    pub fn list(&self, key: &str) -> Result<Option<Array>> {
+    pub fn list(&self, key: &'static str) -> Result<Option<Array>> {
         let listed = |value: JsValue| match value {
             _ if Array::is_array(&value) => Ok(value.unchecked_into()),
             _ => Err(wrong(key, "an array", &value)),
@@ -81,7 +83,7 @@ impl Request {
         self.get(key).map(listed).transpose()
     }
 
-    fn per_axis(&self, key: &str, least: f64) -> Result<Option<Vec<i64>>> {
+    fn per_axis(&self, key: &'static str, least: f64) -> Result<Option<Vec<i64>>> {
         let Some(list) = self.list(key)? else { return Ok(None) };
         if list.length() as usize > MAX_RANK && key == "shape" {
             return Err(ErrorCode::TooLarge.because(format!("rank {} is above the limit of {MAX_RANK}", list.length())));

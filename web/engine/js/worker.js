@@ -20,10 +20,10 @@ const buffers = new Map();
 /** @type {Map<number, Call>} */
 const calls = new Map();
 let lastBuffer = 0;
-/** GPU runs take turns, so that they share one device and one upload. @type {Promise<unknown>} */
-let gpuTurn = Promise.resolve();
-/** So do uses of a file, because they share one reader. @type {Promise<unknown>} */
-let fileTurn = Promise.resolve();
+/** GPU runs take turns, so that they share one device and one upload. */
+const inGpuTurn = newQueue();
+/** So do uses of a file, because they share one reader. */
+const inFileTurn = newQueue();
 /** Only the file that was used last stays open. @type {{ token: unknown, file: any } | undefined} */
 let opened;
 
@@ -53,7 +53,7 @@ const methods = {
   },
 
   async generate(request, call) {
-    return keep(await wasm.Buffer.generate(request, buffers.get(request.given)?.share(), call), call);
+    return keep(await wasm.Buffer.generate(request, request.given ? bufferWith(request.given).share() : undefined, call), call);
   },
 
   open: (request) => withFile(request, (file) => file.entries()),
@@ -96,14 +96,15 @@ async function loadWasm(threads, name) {
 
 /** Browsers optimise a kernel only once it has run for a while, so the commonest run now, not in the caller's time. */
 async function warmUp() {
-  const SIDE = 256;
   const idle = { pause: async () => true };
-  const buffer = wasm.Buffer.upload('f32', new Uint8Array(4 * SIDE * SIDE));
-  for (const op of ['argmax', 'sum', 'max']) {
-    for (const axis of [1, 0]) {
+  const buffer = wasm.Buffer.upload('f32', new Uint8Array(4 * 2 ** 16));
+  // A broadcast axis makes four million elements of them.
+  const layouts = [{ shape: [64, 64, 1024], axes: [0, 2] }, { shape: [64, 64, 1024], axes: [0, 1] }];
+  for (const { shape, axes } of layouts) {
+    for (const op of ['argmax', 'sum', 'max']) {
       await nextTask();
       if (calls.size > 0) break;
-      await wasm.reduce(buffer.share(), { op, shape: [8, SIDE, SIDE], strides: [0, SIDE, 1], axes: [0, 1 + axis], backend: 'simd' }, idle);
+      await wasm.reduce(buffer.share(), { op, shape, strides: [0, shape[2], 1], axes, backend: 'simd' }, idle);
     }
   }
   buffer.free();
@@ -138,7 +139,7 @@ async function findAdapter() {
  * @param {(file: any) => unknown} use
  */
 function withFile({ blob, token }, use) {
-  const outcome = fileTurn.then(() => {
+  return inFileTurn(() => {
     if (!opened || opened.token !== token) {
       const file = new wasm.OpenFile(blob);
       opened?.file.free();
@@ -146,8 +147,6 @@ function withFile({ blob, token }, use) {
     }
     return use(opened.file);
   });
-  fileTurn = outcome.then(nothing, nothing);
-  return outcome;
 }
 
 /** @param {number} id */
@@ -179,13 +178,20 @@ function run(work, backend, request, call) {
   }
   const buffer = bufferWith(request.buffer).share();
   const start = () => (call.cancelled ? buffer.free() : work(buffer, { ...request, pool: capabilities.threads }, call));
-  if (backend !== 'webgpu') return start();
-  const outcome = gpuTurn.then(start);
-  gpuTurn = outcome.then(nothing, nothing);
-  return outcome;
+  return backend === 'webgpu' ? inGpuTurn(start) : start();
 }
 
-function nothing() {}
+/** @returns {(work: () => unknown) => Promise<unknown>} what starts its work once all earlier work has settled */
+function newQueue() {
+  /** @type {Promise<unknown>} */
+  let last = Promise.resolve();
+  return (work) => {
+    const outcome = last.then(work);
+    // Not the outcome itself, which would keep a large result alive.
+    last = Promise.allSettled([outcome]).then(() => {});
+    return outcome;
+  };
+}
 
 // Only a new task lets a waiting message in; promises and scheduler.yield() do not, and timers are slowed down.
 const { port1: sleeper, port2: waker } = new MessageChannel();

@@ -3,7 +3,7 @@
 use js_sys::Promise;
 use stridelab::internals::{
     Agreement, Budget, Host, Problem, Result, Sampled, Timing, Tuning, Walker, compare, copy_reduced_last,
-    read_through, run_on_cpu, sample,
+    read_through, run_on_cpu, sample, sort_few,
 };
 use stridelab::{Backend, Data, Values};
 use stridelab_bridge::{Request, object, thrown};
@@ -94,7 +94,7 @@ async fn time_backend(
     let mut sampled = sample(host, budget, once, recycle).await?;
     if let (Some(&(first, upload)), Sampled::Timed { timing, .. }) = (phases.first(), &mut sampled) {
         let warm = &mut phases[usize::from(timing.samples > 0)..];
-        warm.sort_by(|(a, _), (b, _)| (a.kernel + a.readback).total_cmp(&(b.kernel + b.readback)));
+        sort_few(warm, |(run, _)| run.kernel + run.readback);
         let (middle, _) = warm[warm.len() / 2];
         if timing.samples == 0 {
             let alone = middle.kernel + middle.readback;

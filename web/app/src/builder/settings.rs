@@ -201,12 +201,19 @@ pub fn Walking() -> impl IntoView {
             |state, it| state.walk.workgroup = it,
         )
     };
+    let mix = move || {
+        let toggle = move || store.glance(|state| state.walk.mixes ^= true);
+        setting(
+            "Mix loops in the lanes",
+            switch("Mix loops in the lanes", store.watch(|state| state.walk.mixes), toggle),
+        )
+    };
     let own = move || {
         let (switches, settings) = match walker.get() {
             Walker::Naive => (vec![Switch::BlockedSum], Vec::new()),
             Walker::Odometer => (vec![Switch::Squash, Switch::PlainRun, Switch::Block4, Switch::BlockedSum], libnd4j()),
-            Walker::Simd => (vec![Switch::Squash, Switch::Reorder, Switch::BlockedSum], Vec::new()),
-            Walker::Threads => (vec![Switch::Squash, Switch::Reorder, Switch::BlockedSum], vec![threads()]),
+            Walker::Simd => (vec![Switch::Squash, Switch::Reorder, Switch::BlockedSum], vec![mix()]),
+            Walker::Threads => (vec![Switch::Squash, Switch::Reorder, Switch::BlockedSum], vec![mix(), threads()]),
             Walker::WebGpu => (vec![Switch::Squash, Switch::Reorder], vec![workgroup()]),
         };
         switches.iter().map(optimisation).chain(settings).collect_view()

@@ -74,6 +74,14 @@ pub fn offset_change(change: i64) -> String {
     format!("offset {}= {}", if change < 0 { '-' } else { '+' }, change.abs())
 }
 
+pub fn separated<T: ToString>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+pub fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+    separated(items, ", ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -68,7 +68,7 @@ fn draw(moment: &Moment, focus: &Focus, width: f64, short: bool) -> Svg {
     let left = down.iter().map(|&axis| row_label(axis)).sum::<f64>().max(title).max(52.0);
     let top = svg.height + HEADER * across.len() as f64;
 
-    let narrowest = across.last().map_or(0.0, |&axis| DIGIT * digits(axis) + 4.0).max(scene.least_cell_width());
+    let narrowest = across.last().map_or(0.0, |&axis| DIGIT * digits(axis) + 4.0).max(scene.least_cell_width);
     let columns =
         Track::fit(&across, shape, width - left, [narrowest.max(19.0), narrowest.max(36.0), narrowest.max(46.0)], 16.0);
     let room = if short {

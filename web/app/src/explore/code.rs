@@ -194,8 +194,15 @@ fn vector(listing: &mut Listing, moment: &Moment, plan: &StridelabPlan) {
     if let Some(rows) = tiling.rows.filter(|_| !across) {
         moment.open_loop(listing, rows, if plan.grid.blocks[rows] >= 4 { ", four at a time" } else { "" });
     }
-    let width: u64 = scene.loops()[tiling.lanes.clone()].iter().map(|each| each.size).product();
-    let counters = Rich::joined(tiling.lanes.clone().map(|place| moment.counter(place)), "·");
+    // A long loop that is its own rows lends the lanes only one step of itself.
+    let folded = tiling.mixed && tiling.rows.is_none();
+    let whole: u64 = scene.loops()[tiling.lanes.clone()].iter().map(|each| each.size).product();
+    let width = if folded { tiling.width(scene.loops()) } else { whole };
+    let counters = if folded {
+        "lane".into()
+    } else {
+        Rich::joined(tiling.lanes.clone().map(|place| moment.counter(place)), "·")
+    };
     let depth = listing.depth;
     listing.open(
         rich!["for ", if tiling.lanes.is_empty() { "_".into() } else { counters }, format!(" in 0..{width}, by 4:")],
@@ -204,6 +211,8 @@ fn vector(listing: &mut Listing, moment: &Moment, plan: &StridelabPlan) {
     );
     if let Some(rows) = tiling.rows.filter(|_| across) {
         moment.open_loop(listing, rows, "");
+    } else if folded {
+        listing.open(format!("for row in 0..{whole}, by {width}:"), "", false);
     }
     let load = if tiling.lane_stride == 1 { "load4" } else { "gather4" };
     listing.action(
@@ -212,9 +221,14 @@ fn vector(listing: &mut Listing, moment: &Moment, plan: &StridelabPlan) {
     );
     listing.depth = depth + usize::from(across);
     let fold = moment.combined_as(|what| matches!(what, Combining::Lanes | Combining::Spill));
-    listing.action(if across { "states[0..4].merge(lanes)" } else { "state.merge(fold(lanes))" }, fold);
+    if !tiling.mixed {
+        listing.action(if across { "states[0..4].merge(lanes)" } else { "state.merge(fold(lanes))" }, fold.clone());
+    }
     listing.depth = depth;
     listing.action("for x in tail: state.see(x)", moment.read_as(|how| how == Reading::Tail));
+    if tiling.mixed {
+        listing.action("states[out(lane)].merge(lane)", fold);
+    }
     if indexed && !across {
         listing.action("if it can win: rescan()", moment.read_as(|how| how == Reading::Rescan).map(|_| String::new()));
     }

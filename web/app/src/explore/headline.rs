@@ -5,7 +5,7 @@ use stridelab::internals::{Combining, Event, GpuShape, Number, Reading, Running,
 
 use super::scene::{MOST_STEPS, Route, Scene};
 use super::{Moment, live};
-use crate::draw::format::{counted, signed};
+use crate::draw::format::{counted, listed, signed};
 use crate::draw::{Rich, rich, styled, term};
 use crate::glossary::Term;
 use crate::store::store;
@@ -84,15 +84,9 @@ fn output_name(scene: &Scene, output: u64) -> Rich {
 fn outputs_name(scene: &Scene, outputs: &[u64]) -> Rich {
     match outputs {
         &[only] => output_name(scene, only),
-        few if few.len() <= 4 => {
-            styled(scene.output_hue(), format!("outputs {}", listed(few.iter().map(u64::to_string))))
-        }
+        few if few.len() <= 4 => styled(scene.output_hue(), format!("outputs {}", listed(few))),
         many => styled(scene.output_hue(), counted(many.len(), "output")),
     }
-}
-
-fn listed(items: impl Iterator<Item = String>) -> String {
-    items.collect::<Vec<_>>().join(", ")
 }
 
 fn share(scene: &Scene, thread: u64, first: u64, count: u64, offset: i64) -> (Rich, Rich) {
@@ -215,6 +209,14 @@ fn read(moment: &Moment, how: Reading, spots: &[Spot], states: &[Running]) -> (R
                 "."
             ],
         ),
+        Reading::Across if scene.mixes_lanes() => (
+            rich!["Four ", term(Term::Lane, "lanes"), " load ", styled("b", values()), " just as they lie in memory."],
+            rich![
+                "They serve ",
+                outputs_name(scene, &spots.iter().map(|spot| spot.output).collect::<Vec<_>>()),
+                ". Each lane keeps a state of its own, and is sorted out later."
+            ],
+        ),
         Reading::Across => (
             rich![
                 "Four ",
@@ -311,6 +313,14 @@ fn combine(scene: &Scene, what: Combining, outputs: &[u64], parts: &[Running], r
         Combining::Lanes => (
             rich!["The four lanes fold into one, giving ", giving(), "."],
             "This horizontal fold is slow, so it comes only once for each block.".into(),
+        ),
+        Combining::Spill if scene.mixes_lanes() => (
+            rich![
+                if parts.len() == 1 { "A lane joins " } else { "Four lanes join " },
+                outputs_name(scene, outputs),
+                "."
+            ],
+            rich!["Mixed lanes are sorted out only once, after all their rows. ", ties],
         ),
         Combining::Spill => (
             rich!["The lanes spill into ", outputs_name(scene, outputs), "."],

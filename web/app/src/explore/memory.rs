@@ -96,7 +96,7 @@ fn visible_slots(moment: &Moment, focus: &Focus, length: i64, room: usize) -> Ve
 fn lay_out(moment: &Moment, focus: &Focus, width: f64, short: bool, headroom: f64) -> (Vec<(i64, Rect)>, f64) {
     const ROW: f64 = 76.0;
     let (length, line) = (moment.scene.problem.view.buffer_length() as i64, moment.scene.cache.line as i64);
-    let least = moment.scene.least_cell_width();
+    let least = moment.scene.least_cell_width;
     let fitting = ((width / least.max(20.5)) as i64 / 8 * 8).max(8);
     let rows = if short {
         1

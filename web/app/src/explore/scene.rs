@@ -32,6 +32,8 @@ pub struct Scene {
     pub trace: Trace,
     pub cache: CacheModel,
     pub counters: Vec<Counters>,
+    /// The width that a cell needs for values such as a model's weights, which would round to nothing in a small one.
+    pub least_cell_width: f64,
 }
 
 impl Scene {
@@ -52,7 +54,22 @@ impl Scene {
         let trace = Trace::record(&problem, walk.walker, &tuning, &|offset| contents.at(offset), MOST_STEPS);
         let cache = CacheModel { line: (LINE_BYTES / subject.dtype.size()) as u64, lines: CACHE_LINES };
         let (counters, properties) = (trace.counters(&problem, walk.walker, cache), Properties::of(&problem.view));
-        Self { subject, walk, results_hidden, problem, contents, properties, tuning, route, trace, cache, counters }
+        let is_fraction = |step: i64| contents.at(problem.view.extent().0 + step).to_f64().fract().abs() > 0.0;
+        let least_cell_width = if (0..16).any(is_fraction) { 50.0 } else { 0.0 };
+        Self {
+            subject,
+            walk,
+            results_hidden,
+            problem,
+            contents,
+            properties,
+            tuning,
+            route,
+            trace,
+            cache,
+            counters,
+            least_cell_width,
+        }
     }
 
     pub fn repartition(&self) -> Option<&Repartition> {
@@ -64,6 +81,10 @@ impl Scene {
         }
     }
 
+    pub fn mixes_lanes(&self) -> bool {
+        matches!(&self.route, Route::Vector(plan) if plan.tiling.mixed)
+    }
+
     pub fn loops(&self) -> &[Loop] {
         self.repartition().map_or(&[], |repartition| &repartition.loops)
     }
@@ -71,12 +92,6 @@ impl Scene {
     /// The hue of whatever belongs to the current output: that of the first kept axis.
     pub fn output_hue(&self) -> String {
         self.subject.axes_where(|axis| !axis.reduced).next().map_or("neutral".into(), |axis| self.subject.hue(axis))
-    }
-
-    /// The width that a cell needs for values such as a model's weights, which would round to nothing in a small one.
-    pub fn least_cell_width(&self) -> f64 {
-        let is_fraction = |offset: i64| self.contents.at(offset).to_f64().fract().abs() > 0.0;
-        if (0..16).map(|step| self.problem.view.extent().0 + step).any(is_fraction) { 50.0 } else { 0.0 }
     }
 
     pub fn element(&self, offset: i64, room: usize) -> String {

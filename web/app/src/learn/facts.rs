@@ -1,8 +1,9 @@
 //! What a lesson can ask of a scene. Every answer is read from the library's own layout, plan or trace.
 
-use stridelab::internals::{Combining, Direction, Event, Reading, Result, offset_by_division};
-use stridelab::{Error, ErrorCode, named_enum};
+use stridelab::internals::{Combining, Direction, Event, Reading, Result, invalid, offset_by_division};
+use stridelab::named_enum;
 
+use crate::draw::format::listed;
 use crate::explore::{MOST_STEPS, Route, Scene, spots_of};
 use crate::state::integer;
 
@@ -15,14 +16,6 @@ named_enum! {
         Jump = "jump", Loads = "loads", Tail = "tail", Lanes = "lanes", Carries = "carries", Divisions = "divisions",
         CacheLines = "cache_lines", Pieces = "pieces", Threads = "threads", Levels = "levels", Passes = "passes",
     }
-}
-
-fn invalid(message: impl Into<String>) -> Error {
-    ErrorCode::InvalidArgument.because(message)
-}
-
-fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
 /// Brackets, commas, spaces, case, a plus and the kind of minus make no difference.

@@ -11,7 +11,7 @@ use web_sys::{AbortController, File};
 
 use super::{Own, Receipt, Sheet};
 use crate::browser;
-use crate::draw::format::counted;
+use crate::draw::format::{counted, listed};
 use crate::engine::{Buffer, Caller, Failure, Fields, get, items, name, storage_in, view_in};
 use crate::learn::{LONGEST_LESSON, Lesson};
 use crate::state::{Subject, Tab};
@@ -44,8 +44,7 @@ impl Listing {
 }
 
 pub fn described(view: &View, dtype: Option<DType>) -> String {
-    let sizes: Vec<String> = view.shape().iter().map(u64::to_string).collect();
-    format!("({}){}", sizes.join(", "), dtype.map_or(String::new(), |dtype| format!(" of {dtype}")))
+    format!("({}){}", listed(view.shape()), dtype.map_or(String::new(), |dtype| format!(" of {dtype}")))
 }
 
 impl Own {

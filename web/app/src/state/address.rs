@@ -4,18 +4,17 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use stridelab::internals::{Axes, MAX_COUNT, MAX_RANK, Number, Order, Parameter, Result, dense_strides, quoted};
+use stridelab::internals::{
+    Axes, MAX_COUNT, MAX_RANK, Number, Order, Parameter, Result, dense_strides, invalid, quoted,
+};
 use stridelab::{Error, ErrorCode, View};
 
 use super::{Axis, Bookmark, HUES, LESSONS, MOST_THREADS, SPEEDS, State, Subject, Tab, WORKGROUP_SIZES};
+use crate::draw::format::separated;
 
 const LONGEST_ADDRESS: usize = 1 << 20;
 const MOST_COPIES: usize = 256;
 const LARGEST: i64 = MAX_COUNT as i64;
-
-fn invalid(message: String) -> Error {
-    ErrorCode::InvalidArgument.because(message)
-}
 
 /// Reads a whole number, as typed into a field or an address.
 pub fn integer(what: &str, text: &str, range: RangeInclusive<i64>) -> Result<i64> {
@@ -90,7 +89,7 @@ impl Keys {
 }
 
 fn joined<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(",")
+    separated(items, ",")
 }
 
 /// Colons and commas stay, so that a view expression can still be read. Brackets go, or chat programs cut the link there.
@@ -132,6 +131,7 @@ impl State {
         walk.off = keys.list("off", str::parse)?.unwrap_or(walk.off.clone());
         walk.threads = keys.integer("threads", 1..=MOST_THREADS as i64)?.map_or(walk.threads, |threads| threads as u64);
         walk.workgroup = keys.one_of("workgroup", &WORKGROUP_SIZES)?.unwrap_or(walk.workgroup);
+        walk.mixes = keys.flag("mix")?;
         walk.order = keys.name("order")?;
         walk.output_step = keys.integer("output_step", 1..=64)?.map_or(walk.output_step, |step| step as u64);
         let bookmark = Bookmark {
@@ -219,6 +219,7 @@ impl State {
             ("off", joined(&walk.off)),
             ("threads", walk.threads.to_string()),
             ("workgroup", walk.workgroup.to_string()),
+            ("mix", flag(walk.mixes)),
             ("order", joined(walk.order)),
             ("output_step", walk.output_step.to_string()),
             ("planner", joined(self.planner)),
@@ -305,7 +306,7 @@ mod tests {
     fn every_key_survives_a_round_trip() {
         let full = "shape=3,4&strides=-1,6&offset=5&dtype=i16&op=count_where&axes=1&follow=1&hues=1,0&names=a%26b,%3Ci%3E\
             &locked=0&keepdims=1&ddof=1&condition=near&value=2.5&eps=0.5&data=ties&seed=9&cells=3:-7,4:8&units=bytes\
-            &tab=race&walker=simd&off=&threads=5&workgroup=8&order=f&output_step=2&planner=numpy&stage=1&selected=4\
+            &tab=race&walker=simd&off=&threads=5&workgroup=8&mix=1&order=f&output_step=2&planner=numpy&stage=1&selected=4\
             &show=code&panels=array,memory&embed=1&hide_results=1&race_size=1024&race_off=squash,block4&sweep=axes\
             &speed=0.5&step=12";
         assert_eq!(State::from_address(full).unwrap().to_address(), full);

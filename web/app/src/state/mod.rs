@@ -96,6 +96,8 @@ pub struct Walk {
     pub off: Vec<Switch>,
     pub threads: u64,
     pub workgroup: u32,
+    /// Whether lanes may mix kept and reduced loops, which at full size they do only in a large array.
+    pub mixes: bool,
     pub order: Option<Order>,
     pub output_step: u64,
 }
@@ -158,6 +160,7 @@ impl Default for State {
                 off: vec![Switch::PlainRun],
                 threads: 3,
                 workgroup: 6,
+                mixes: false,
                 order: None,
                 output_step: 1,
             },
@@ -259,7 +262,9 @@ impl Walk {
     /// Thresholds shrunk to suit an array of this many elements.
     pub fn tuning(&self, elements: u64) -> Tuning {
         let sharing = if self.walker == Walker::Threads { self.threads } else { 1 };
-        self.adjust(Tuning { workgroup: self.workgroup, ..Tuning::for_walking(elements, sharing) })
+        let shrunk = Tuning::for_walking(elements, sharing);
+        let mixed_rows = if self.mixes { shrunk.sweep } else { shrunk.mixed_rows };
+        self.adjust(Tuning { workgroup: self.workgroup, mixed_rows, ..shrunk })
     }
 
     pub fn full_size_tuning(&self) -> Tuning {

@@ -140,8 +140,11 @@ fn stridelab(scene: &Scene, tuning: &Tuning) -> Vec<(Rich, String, String)> {
         ];
     }
     let plan = StridelabPlan::new(&scene.problem, tuning);
-    let direction =
-        if plan.tiling.direction.value == Direction::Along { "lanes along a run" } else { "lanes across outputs" };
+    let direction = match plan.tiling.direction.value {
+        Direction::Along => "lanes along a run",
+        Direction::Across if plan.tiling.mixed => "mixed lanes",
+        Direction::Across => "lanes across outputs",
+    };
     let threads = match scene.walk.walker {
         Walker::Simd => (1, format!("simd takes the {} in turn", counted(plan.grid.pieces(), "piece"))),
         _ => {
@@ -149,7 +152,7 @@ fn stridelab(scene: &Scene, tuning: &Tuning) -> Vec<(Rich, String, String)> {
                 "{} on offer for {}, and at most one for every {} elements",
                 tuning.threads,
                 counted(plan.grid.pieces(), "piece"),
-                tuning.piece
+                tuning.thread_share
             );
             (plan.threads(scene.problem.view.count(), tuning), rule)
         }

@@ -14,17 +14,22 @@ const LANES_TOP: f64 = LOADS_TOP + LOAD_ROWS as f64 * (CELL + 5.0) + 10.0;
 const FOLD_TOP: f64 = LANES_TOP + CELL + 40.0;
 const AFTER_TOP: f64 = FOLD_TOP + CELL + 14.0;
 
-/// The latest vector loads for one output or one vector of outputs, since its lanes were last emptied.
-fn loads(steps: &[Step], output: u64) -> Vec<(&[Spot], &[Running], Reading)> {
+/// The latest vector loads into one vector of lanes, since it was last emptied. `is_its_own` knows a load by its first
+/// element, and `empties` knows a combination by its first output.
+fn loads<'a>(
+    steps: &'a [Step],
+    is_its_own: &dyn Fn(&Spot) -> bool,
+    empties: &dyn Fn(u64) -> bool,
+) -> Vec<(&'a [Spot], &'a [Running], Reading)> {
     let mut found = Vec::new();
     for step in steps.iter().rev() {
         match &step.event {
             Event::Read { how: how @ (Reading::Along { .. } | Reading::Across), spots, states }
-                if spots[0].output == output =>
+                if is_its_own(&spots[0]) =>
             {
                 found.insert(0, (spots.as_slice(), states.as_slice(), *how));
             }
-            Event::Combine { outputs, .. } if outputs[0] == output && !found.is_empty() => break,
+            Event::Combine { outputs, .. } if empties(outputs[0]) && !found.is_empty() => break,
             Event::Piece { .. } => break,
             _ => {}
         }
@@ -49,22 +54,29 @@ pub fn draw(svg: &mut Svg, moment: &Moment, plan: &StridelabPlan, width: f64) {
     };
     let latest = steps.iter().rev().find(vector_work).map(|step| &step.event);
     let is_now = latest.zip(moment.event()).is_some_and(|(latest, now)| std::ptr::eq(latest, now));
-    let output = match latest {
-        Some(Event::Read { spots, .. }) => Some(spots[0].output),
-        Some(Event::Combine { outputs, .. }) => Some(outputs[0]),
-        _ => None,
+    let of_output = |output: u64| loads(steps, &|spot| spot.output == output, &|emptied| emptied == output);
+    let (loads, outputs) = match latest {
+        Some(Event::Read { spots, .. }) => {
+            let (tiling, loops) = (&plan.tiling, scene.loops());
+            let row_stride = tiling.rows.map_or(tiling.width(loops) as i64, |place| loops[place].stride);
+            let is_above =
+                |spot: &Spot| (spots[0].offset - spot.offset).unsigned_abs().is_multiple_of(row_stride.unsigned_abs());
+            let loads = if tiling.mixed { loads(steps, &is_above, &|_| true) } else { of_output(spots[0].output) };
+            (loads, spots.iter().map(|spot| spot.output).collect())
+        }
+        // Lanes that are being sorted out come from several vectors.
+        Some(Event::Combine { outputs, .. }) if plan.tiling.mixed => (Vec::new(), outputs.clone()),
+        Some(Event::Combine { outputs, .. }) => (of_output(outputs[0]), outputs.clone()),
+        _ => Default::default(),
     };
-    let loads = output.map_or_else(Vec::new, |output| loads(steps, output));
     let reading = is_now && matches!(latest, Some(Event::Read { .. }));
     for lane in 0..4 {
         let band = column(lane, 0.0);
         svg.rect("lane", Rect::new(band.x - 5.0, 0.0, band.width + 10.0, LANES_TOP + CELL + 6.0), 8.0);
-        let name = match loads.last().filter(|_| across) {
-            Some((spots, ..)) => format!(
-                "{} {}",
-                if pitch > 80.0 { "output" } else { "out" },
-                format::fitted(spots[lane].output as i64, 5)
-            ),
+        let name = match outputs.get(lane).filter(|_| across) {
+            Some(&output) => {
+                format!("{} {}", if pitch > 80.0 { "output" } else { "out" }, format::fitted(output as i64, 5))
+            }
             None => format!("lane {lane}"),
         };
         svg.text("xs i3", (band.middle(), 13.0), name);
@@ -101,7 +113,7 @@ pub fn draw(svg: &mut Svg, moment: &Moment, plan: &StridelabPlan, width: f64) {
         if across { "lane by lane" } else { "4 lanes into 1" },
     );
     let results = if let Some(Event::Combine { results, .. }) = latest { results.as_slice() } else { &[] };
-    for lane in 0..4 {
+    for lane in 0..states.len() {
         let to = if across {
             column(lane, FOLD_TOP)
         } else {

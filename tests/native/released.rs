@@ -1,0 +1,71 @@
+//! A lesson is refused unless its choices hold the engine's answer, so walks must stay as they were when it was written.
+
+use stridelab::internals::{
+    Axes, Combining, Direction, Event, Number, Params, Problem, Reading, StridelabPlan, Switch, Trace, Tuning, Walker,
+};
+use stridelab::{DType, Op, View};
+
+/// FNV-1a over words, which no library's update can change.
+struct Digest(u64);
+
+impl Digest {
+    fn add(&mut self, word: u64) {
+        self.0 = (self.0 ^ word).wrapping_mul(0x100_0000_01b3);
+    }
+}
+
+/// Its own generator too, for the same reason.
+fn problem_number(number: u64) -> (Problem, Tuning) {
+    let mut state = number;
+    let mut pick = |count: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 33) as usize % count
+    };
+    let (mut shape, mut strides, mut span) = (Vec::new(), Vec::new(), 1);
+    for _ in 0..=pick(4) {
+        let size = [2, 3, 4, 5, 7, 8, 12, 16, 22, 37, 70, 300][pick(12)].min(1200 / shape.iter().product::<u64>());
+        let (place, step) = (pick(shape.len() + 1) * usize::from(pick(3) == 0), [1i64, 1, 1, 1, 1, -1, 2][pick(7)]);
+        shape.insert(place, size);
+        strides.insert(place, span * step);
+        span *= size as i64 * step.abs();
+    }
+    let view = View::new(&shape, &strides, 0).unwrap().at_lowest_offset();
+    let axes: Axes = (0..shape.len()).filter(|_| pick(2) == 0).collect();
+    let op = [Op::ArgMax, Op::Sum, Op::Var][pick(3)];
+    let dtype = [DType::F32, DType::F32, DType::F16, DType::F64, DType::I32][pick(5)];
+    let off = [vec![], vec![], vec![], vec![Switch::Squash], vec![Switch::Reorder]][pick(5)].clone();
+    let tuning = Tuning { off, workgroup: [4, 6, 8][pick(3)], ..Tuning::for_walking(view.count(), 1 + pick(4) as u64) };
+    (Problem::new(view, axes, op, dtype, Params::default()).unwrap(), tuning)
+}
+
+fn digest_of(walker: Walker) -> u64 {
+    let mut digest = Digest(0);
+    for (problem, tuning) in (0..1500).map(problem_number) {
+        let plan = StridelabPlan::new(&problem, &tuning);
+        digest.add((plan.tiling.direction.value == Direction::Along).into());
+        digest.add(plan.grid.pieces());
+        digest.add(plan.threads(problem.view.count(), &tuning));
+        let element = |offset| problem.dtype.store(Number::Int(offset * 7 % 11));
+        for step in Trace::record(&problem, walker, &tuning, &element, 1000).steps {
+            match step.event {
+                Event::Read { how, spots, .. } => {
+                    digest.add((how == Reading::Tail).into());
+                    spots.iter().for_each(|spot| digest.add(spot.offset as u64));
+                }
+                Event::Workgroup { second_pass: true, .. } => break,
+                Event::Combine { what: Combining::Tree { distance, .. }, .. } => digest.add(distance.into()),
+                _ => digest.add(2),
+            }
+        }
+    }
+    digest.0
+}
+
+#[test]
+fn walks_take_the_steps_that_released_lessons_count_on() {
+    let digests: Vec<u64> = Walker::ALL.iter().map(|&walker| digest_of(walker)).collect();
+    // As the first release walks.
+    let released =
+        [5679666093919328786, 17047239640460148639, 3074241292115181606, 18421569614589608466, 15347464513850685756];
+    assert_eq!(digests, released);
+}
