@@ -2,6 +2,9 @@
 //
 // WGSL may assume that no NaN or infinity occurs, and may flush subnormals. So floats travel as their bits,
 // special values are recognised by their bits, and comparisons go through integer keys.
+//
+// Maps and folds are inlined sixteen times, and Chromium's software adapter takes exponential time to compile a chain
+// of nested branches. So they use `select`, and `&` and `|` in place of the operators that short-circuit.
 
 struct Params {
     units: u32,
@@ -35,6 +38,7 @@ alias State = vec4<u32>;
 @group(0) @binding(0) var<uniform> params: Params;
 
 const SIGN = 0x80000000u;
+const ONE = 0x3f800000u;
 const INFINITY = 0x7f800000u;
 const NAN = 0x7fc00000u;
 const LOWEST_KEY = i32(-2147483648);

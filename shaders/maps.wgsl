@@ -13,28 +13,20 @@ fn map_square(bits: u32) -> u32 {
 }
 
 fn map_power(bits: u32) -> u32 {
-    if is_special(bits) || magnitude(bits) == 0u {
-        return magnitude(bits);
-    }
-    return bits_of(pow(number(magnitude(bits)), params.power));
+    let stays = is_special(bits) | (magnitude(bits) == 0u);
+    return select(bits_of(pow(number(select(magnitude(bits), ONE, stays)), params.power)), magnitude(bits), stays);
 }
 
 // −x ln x
 fn map_surprise(bits: u32) -> u32 {
-    if is_nan(bits) || bits > SIGN {
-        return NAN;
-    }
-    if bits == INFINITY {
-        return SIGN | INFINITY;
-    }
-    if magnitude(bits) < 0x00800000u {
-        return 0u;
-    }
-    return bits_of(-number(bits) * log(number(bits)));
+    let ordinary = (bits >= 0x00800000u) & (bits < INFINITY);
+    let x = number(select(ONE, bits, ordinary));
+    let otherwise = select(select(0u, SIGN | INFINITY, bits == INFINITY), NAN, is_nan(bits) | (bits > SIGN));
+    return select(otherwise, bits_of(-x * log(x)), ordinary);
 }
 
 // 1 or 0, which as the bits of a float also sort correctly.
 fn map_matches(bits: u32) -> u32 {
-    let inside = params.low <= key(bits) && key(bits) <= params.high;
+    let inside = (params.low <= key(bits)) & (key(bits) <= params.high);
     return select(u32(inside) ^ params.outside, params.nan_matches, is_nan(bits));
 }

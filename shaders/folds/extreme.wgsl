@@ -11,6 +11,6 @@ fn lift(bits: u32, index: u32) -> State {
 }
 
 fn join(a: State, b: State) -> State {
-    let earlier = WORDS > 1u && b.x == a.x && bitcast<i32>(b.y) < bitcast<i32>(a.y);
-    return select(a, b, bitcast<i32>(b.x) > bitcast<i32>(a.x) || earlier);
+    let earlier = (WORDS > 1u) & (b.x == a.x) & (bitcast<i32>(b.y) < bitcast<i32>(a.y));
+    return select(a, b, (bitcast<i32>(b.x) > bitcast<i32>(a.x)) | earlier);
 }

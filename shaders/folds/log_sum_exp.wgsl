@@ -5,7 +5,7 @@ fn empty() -> State {
 }
 
 fn lift(bits: u32, index: u32) -> State {
-    return State(select(bits, NAN, is_nan(bits)), bits_of(1.0), 0u, 0u);
+    return State(select(bits, NAN, is_nan(bits)), ONE, 0u, 0u);
 }
 
 fn join(a: State, b: State) -> State {
@@ -13,7 +13,7 @@ fn join(a: State, b: State) -> State {
     let b_is_higher = key(b.x) > key(a.x);
     let high = select(a, b, b_is_higher);
     let low = select(b, a, b_is_higher);
-    if is_special(high.x) || is_special(low.x) {
+    if is_special(high.x) | is_special(low.x) {
         return high;
     }
     // Halves, so that the difference of two huge numbers cannot overflow.

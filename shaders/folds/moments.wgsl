@@ -10,10 +10,10 @@ fn lift(bits: u32, index: u32) -> State {
 }
 
 fn join(a: State, b: State) -> State {
-    if a.x == 0u || is_nan(b.w) {
+    if (a.x == 0u) | is_nan(b.w) {
         return b;
     }
-    if b.x == 0u || is_nan(a.w) {
+    if (b.x == 0u) | is_nan(a.w) {
         return a;
     }
     let count = a.x + b.x;

@@ -4,16 +4,14 @@
 const EXPONENT_LIMIT = 1i << 29u;
 
 fn empty() -> State {
-    return State(bits_of(1.0), 0u, 0u, 0u);
+    return State(ONE, 0u, 0u, 0u);
 }
 
 fn scaled(bits: u32, exponent: i32) -> State {
-    if is_special(bits) || magnitude(bits) == 0u {
-        return State(bits, 0u, 0u, 0u);
-    }
-    let parts = frexp(number(bits));
+    let stays = is_special(bits) | (magnitude(bits) == 0u);
+    let parts = frexp(number(select(bits, ONE, stays)));
     let total = clamp(exponent + parts.exp, -EXPONENT_LIMIT, EXPONENT_LIMIT);
-    return State(bits_of(parts.fract), bitcast<u32>(total), 0u, 0u);
+    return select(State(bits_of(parts.fract), bitcast<u32>(total), 0u, 0u), State(bits, 0u, 0u, 0u), stays);
 }
 
 fn lift(bits: u32, index: u32) -> State {
@@ -21,9 +19,8 @@ fn lift(bits: u32, index: u32) -> State {
 }
 
 fn join(a: State, b: State) -> State {
-    if is_special(a.x) || is_special(b.x) {
-        let undefined = is_nan(a.x) || is_nan(b.x) || magnitude(a.x) == 0u || magnitude(b.x) == 0u;
-        return scaled(select(INFINITY | ((a.x ^ b.x) & SIGN), NAN, undefined), 0);
-    }
-    return scaled(bits_of(number(a.x) * number(b.x)), bitcast<i32>(a.y) + bitcast<i32>(b.y));
+    let undefined = is_nan(a.x) | is_nan(b.x) | (magnitude(a.x) == 0u) | (magnitude(b.x) == 0u);
+    let special = select(INFINITY | ((a.x ^ b.x) & SIGN), NAN, undefined);
+    let product = select(bits_of(number(a.x) * number(b.x)), special, is_special(a.x) | is_special(b.x));
+    return scaled(product, bitcast<i32>(a.y) + bitcast<i32>(b.y));
 }

@@ -338,3 +338,20 @@ test('values that are gone are refused, not made up', async ({ page, start }) =>
   });
   expect(outcome).toBe('the buffer has been freed');
 });
+
+test('the largest shader of every map and fold compiles, and gives what naive gives', async ({ page, start }) => {
+  await start();
+  const wrong = await page.evaluate(async () => {
+    // As f16, these bits are 1 and its next few neighbours.
+    const buffer = await engine.upload(Uint16Array.from({ length: 64 * 64 }, (_, at) => 0x3c00 + (at % 7)), 'f16');
+    const params = { p: 3, condition: 'gt', value: 1 };
+    const found = [];
+    for (const op of ['norm1', 'norm2', 'norm_p', 'entropy', 'count_where', 'last_where', 'prod', 'var', 'logsumexp']) {
+      const run = async (backend) => (await engine.reduce(buffer, { op, params, shape: [64, 64], axes: [0], backend })).values;
+      const [got, right] = [await run('webgpu'), await run('naive')];
+      if (!right.every((value, at) => Math.abs(Number(got[at]) - Number(value)) <= 1e-2 * Math.abs(Number(value)))) found.push(op);
+    }
+    return found;
+  });
+  expect(wrong).toEqual([]);
+});
