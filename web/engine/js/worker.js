@@ -39,7 +39,6 @@ const methods = {
       capabilities.backends.push('threads');
     } else capabilities.missing.threads = whyNoThreads;
     if (!capabilities.missing.webgpu) capabilities.backends.push('webgpu');
-    setTimeout(warmUp);
     return capabilities;
   },
 
@@ -92,22 +91,6 @@ async function loadWasm(threads, name) {
     setTimeout(() => reject(new Error(`no answer within ${POOL_START_MS} ms`)), POOL_START_MS);
     wasm.initThreadPool(threads - 1).then(resolve, reject);
   });
-}
-
-/** Browsers optimise a kernel only once it has run for a while, so the commonest run now, not in the caller's time. */
-async function warmUp() {
-  const idle = { pause: async () => true };
-  const buffer = wasm.Buffer.upload('f32', new Uint8Array(4 * 2 ** 16));
-  // A broadcast axis makes four million elements of them.
-  const layouts = [{ shape: [64, 64, 1024], axes: [0, 2] }, { shape: [64, 64, 1024], axes: [0, 1] }];
-  for (const { shape, axes } of layouts) {
-    for (const op of ['argmax', 'sum', 'max']) {
-      await nextTask();
-      if (calls.size > 0) break;
-      await wasm.reduce(buffer.share(), { op, shape, strides: [0, shape[2], 1], axes, backend: 'simd' }, idle);
-    }
-  }
-  buffer.free();
 }
 
 function loadText() {
