@@ -78,7 +78,7 @@ export async function scaling(bench) {
   const call = await bench.open('engine');
   await call('start', bench.threads);
   const rows = [];
-  for (const height of [1, 10, 100, 300, 600, 1000, 2000, 20_000, 200_000]) {
+  for (const height of [1, 10, 100, 300, 1000, 1100, 2000, 20_000, 200_000]) {
     await call('load', 'f32', height * 1000, 'random');
     const requests = Object.values(DIRECTIONS).flatMap((axes) =>
       ['simd', 'threads'].map((contender) => ({ contender, op: 'argmax', shape: [height, 1000], axes })),

@@ -121,8 +121,10 @@ fn blocks(loops: &[Loop], tiling: &Tiling, tuning: &Tuning) -> Vec<u64> {
         };
         let (outputs, depth) = (others(false), others(true));
         let room = tuning.piece / (outputs * depth);
-        // Partial results cost a merge for each output, so a piece goes at least one block deep.
-        let most = if each.reduced { room.max(tuning.block / depth) } else { room.min(tuning.panel / outputs) };
+        // Partial results cost a merge for each output, so a piece goes at least one block deep, unless that
+        // would make it too long to cancel in good time.
+        let least_depth = tuning.block.min(2 * LINE * tuning.piece / outputs);
+        let most = if each.reduced { room.max(least_depth / depth) } else { room.min(tuning.panel / outputs) };
         let most = most.max(blocks[place]);
         let even = each.size.div_ceil(each.size.div_ceil(most).max(1));
         // Vectors take four lanes at a time, and a tile four rows.

@@ -1,7 +1,9 @@
 //! Cases whose right answer is known without `naive`, which shares its folds and conditions with the rest.
 
 use half::f16;
-use stridelab::internals::{Axes, Params, Problem, Switch, Tuning, Uninterrupted, finish_now, run_on_cpu};
+use stridelab::internals::{
+    Axes, Params, Problem, StridelabPlan, Switch, Tuning, Uninterrupted, finish_now, run_on_cpu,
+};
 use stridelab::{Backend, Condition, DType, Data, Error, ErrorCode, Op, Reduction, Values, View};
 
 fn whole(op: Op, length: usize) -> Reduction {
@@ -123,4 +125,11 @@ fn errors_hold_their_code_and_their_numbers() {
     for (error, code, part) in table {
         assert!(error.code() == code && error.to_string().contains(part), "{error:?} should be {code:?} with {part:?}");
     }
+}
+
+#[test]
+fn a_transposed_result_does_not_make_a_piece_too_long_to_cancel() {
+    let view = View::new(&[4096, 64, 512], &[1, 4096, 64 * 4096], 0).unwrap();
+    let problem = Problem::new(view, Axes::from_iter([2]), Op::Sum, DType::F32, Params::default()).unwrap();
+    assert_eq!(StridelabPlan::new(&problem, &Tuning::default()).grid.blocks, [64, 32, 4096]);
 }
