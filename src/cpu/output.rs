@@ -58,6 +58,7 @@ impl<'a> Output<'a> {
         if self.as_is { folded } else { self.problem.finish(folded) }
     }
 
+    #[inline(never)]
     fn set(&self, at: usize, folded: Number) {
         let value = self.finished(folded);
         match self.slots {
@@ -88,10 +89,11 @@ impl<'a> Output<'a> {
     }
 
     /// Writes a panel in runs along the output, so that a transposed panel still fills whole cache lines.
+    #[inline(never)]
     pub fn write_panel<F: Fold, P: Probe>(&self, fold: &F, panel: &Panel, cells: &[F::Cell], probe: &P) {
         let mut odometer = panel.outer.clone();
         let (count, [cell_step, step]) = (panel.run, panel.run_strides.map(|stride| stride as usize));
-        let plain = !P::WATCHING && self.as_is && step == 1;
+        let plain = !P::WATCHING && F::UNROLLED && self.as_is && step == 1;
         loop {
             let [first_cell, first] = odometer.offsets;
             let cells = &cells[first_cell as usize..];

@@ -139,6 +139,8 @@ impl<T: Lane> Fold for Product<T> {
     type Cell = T;
     type Lanes = Vector<T>;
 
+    const UNROLLED: bool = false;
+
     #[inline(always)]
     fn empty(&self) -> T {
         T::ONE
@@ -215,7 +217,7 @@ impl<T: Float> Fold for UnblockedSum<T> {
     type Lanes = Vector<T>;
 
     const BLOCKED: bool = false;
-    const HEAVY: bool = true;
+    const UNROLLED: bool = false;
 
     fn empty(&self) -> Self::Cell {
         Zeroable::zeroed()

@@ -26,7 +26,7 @@ impl<T: Float> Fold for LogSumExp<T> {
     type Cell = Scaled<f64>;
     type Lanes = Scaled<Vector<T>>;
 
-    const HEAVY: bool = true;
+    const UNROLLED: bool = false;
 
     fn empty(&self) -> Scaled<f64> {
         Scaled { max: f64::NEG_INFINITY, sum: 0.0 }

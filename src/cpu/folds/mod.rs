@@ -40,8 +40,8 @@ pub trait Fold: Copy + Send + Sync + 'static {
 
     /// Whether lanes lose accuracy or overflow unless they spill after each block of rows.
     const BLOCKED: bool = true;
-    /// Whether absorbing takes so much code that unrolled copies of it would gain nothing.
-    const HEAVY: bool = false;
+    /// Whether the fold is common enough, and light enough, that unrolled loops are worth their download.
+    const UNROLLED: bool = true;
     /// Whether a few elements' sum may stand in for them.
     const ONLY_ADDS: bool = false;
 

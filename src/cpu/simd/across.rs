@@ -15,7 +15,7 @@ const REGISTER_BYTES: usize = 128;
 
 /// Whether special loops for narrow tiles are worth their code.
 pub const fn unrolls<F: Fold, P: Probe>() -> bool {
-    !P::WATCHING && !F::HEAVY && size_of::<F::Item>() == 4 && size_of::<F::Lanes>() <= 32
+    !P::WATCHING && F::UNROLLED && size_of::<F::Item>() == 4 && size_of::<F::Lanes>() <= 32
 }
 
 pub struct Across<'a, F: Fold> {
@@ -90,7 +90,7 @@ impl<F: Fold, P: Probe> Sweep<'_, F, P> {
         let (wide, rest) = carried.split_at_mut(carried.len() / ABREAST * ABREAST);
         // A walk reports each load, so it takes the same rows and vectors by the plain loop.
         let done =
-            if P::WATCHING || F::HEAVY || wide.is_empty() { 0 } else { self.count / ROWS_TOGETHER * ROWS_TOGETHER };
+            if P::WATCHING || !F::UNROLLED || wide.is_empty() { 0 } else { self.count / ROWS_TOGETHER * ROWS_TOGETHER };
         for top in (0..done).step_by(ROWS_TOGETHER) {
             match self.fold.as_constant() {
                 Some(fold) => self.four_rows(fold, top, wide),

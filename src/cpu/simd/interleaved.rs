@@ -58,26 +58,18 @@ impl<F: Fold, P: Probe> Packed<'_, F, P> {
             let place = if turn < 4 * quarter { turn % 4 * quarter + turn / 4 } else { turn };
             let (cells, span) = (&mut vectors[place], &self.items[place * LANES * width..][..LANES * width]);
             let watch = self.watch.moved(0, place * LANES);
-            let mut columns = four_rows(span, width, 0);
-            let (mut lanes, mut row) = (fold.start(F::Item::load(columns[0])), 0);
-            loop {
-                if unrolls::<F, P>() && row + LANES <= width {
-                    lanes = fold.absorb_rows(lanes, each_lane(|step| F::Item::load(columns[step])));
-                } else {
-                    for (step, &x) in columns.iter().enumerate() {
-                        if row + step < width {
-                            lanes = fold.absorb(lanes, F::Item::load(x));
-                            let so_far = || fold.spill(lanes, Rows { count: row + step + 1, ..rows });
-                            watch.moved(row + step, 0).read(&fold, Reading::Across, LANES, so_far);
-                        }
-                    }
-                }
-                row += LANES;
-                if row >= width {
-                    break;
-                }
-                columns = four_rows(span, width, row);
-            }
+            let column = |row: usize| F::Item::load(each_lane(|lane| span[lane * width + row]));
+            // Shuffles beat single loads only for 32-bit lanes, and they fill the lanes with the same elements.
+            let lanes = if !P::WATCHING && F::UNROLLED && size_of::<F::Item>() == 4 {
+                absorb_transposed(&fold, span, width)
+            } else {
+                (0..width).fold(fold.start(column(0)), |lanes, row| {
+                    let lanes = fold.absorb(lanes, column(row));
+                    let so_far = || fold.spill(lanes, Rows { count: row + 1, ..rows });
+                    watch.moved(row, 0).read(&fold, Reading::Across, LANES, so_far);
+                    lanes
+                })
+            };
             watch.spill(&fold, fold.spill(lanes, rows), cells, self.fresh);
         }
     }
@@ -94,6 +86,26 @@ impl<F: Fold, P: Probe> Packed<'_, F, P> {
             }
         }
     }
+}
+
+#[inline(always)]
+fn absorb_transposed<F: Fold>(fold: &F, span: &[F::Item], width: usize) -> F::Lanes {
+    let mut columns = four_rows(span, width, 0);
+    let (mut lanes, mut row) = (fold.start(F::Item::load(columns[0])), 0);
+    while row + LANES <= width {
+        lanes = fold.absorb_rows(lanes, each_lane(|step| F::Item::load(columns[step])));
+        row += LANES;
+        if row == width {
+            return lanes;
+        }
+        columns = four_rows(span, width, row);
+    }
+    for (step, &x) in columns[..LANES - 1].iter().enumerate() {
+        if row + step < width {
+            lanes = fold.absorb(lanes, F::Item::load(x));
+        }
+    }
+    lanes
 }
 
 /// Rows `first` to `first + 3` of four outputs that lie one after another. Rows past the width hold anything.

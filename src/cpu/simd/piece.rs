@@ -64,6 +64,7 @@ struct Tiles {
 }
 
 impl Tiles {
+    #[inline(never)]
     fn new(problem: &Problem, plan: &StridelabPlan, region: &Region, panel: &Panel) -> Self {
         let (loops, tiling, direction) = (&plan.repartition.loops, &plan.tiling, problem.index_direction());
         let positions = |place: usize| loops[place + 1..].iter().map(|each| each.size as i64).product::<i64>();
