@@ -18,6 +18,15 @@ test('a newcomer changes a stride, sees the plan change, and goes back', async (
   await expect(plan).toContainText('5 ≠ 4 × 1');
 });
 
+test('mixing the lanes is an edit, which Back undoes', async ({ page, open }) => {
+  await open('shape=16,3&axes=0&op=sum&walker=simd');
+  await page.getByLabel('Mix loops in the lanes').click();
+  await expect(page).toHaveURL(/mix=1/);
+  await expect(page.locator('main')).toContainText('states[out(lane)]');
+  await page.goBack();
+  await expect(page.locator('main')).toContainText('gather4');
+});
+
 test('the odometer carries, with the same moves in every panel', async ({ page, open }) => {
   await open();
   await button(page, 'Next carry').click();

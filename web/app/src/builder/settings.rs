@@ -202,7 +202,7 @@ pub fn Walking() -> impl IntoView {
         )
     };
     let mix = move || {
-        let toggle = move || store.glance(|state| state.walk.mixes ^= true);
+        let toggle = move || store.edit(Place::Walker, |state| state.walk.mixes ^= true);
         setting(
             "Mix loops in the lanes",
             switch("Mix loops in the lanes", store.watch(|state| state.walk.mixes), toggle),
