@@ -175,7 +175,7 @@ impl State {
         ];
         let changed = self.optional_keys().into_iter().zip(defaults).filter(|(own, default)| own != default);
         keys.extend(changed.map(|(own, _)| own));
-        keys.iter().map(|(key, text)| format!("{key}={text}")).collect::<Vec<_>>().join("&")
+        separated(keys.iter().map(|(key, text)| format!("{key}={text}")), "&")
     }
 
     fn optional_keys(&self) -> Vec<(&'static str, String)> {
@@ -209,7 +209,7 @@ impl State {
             ("data", subject.fill.to_string()),
             ("seed", subject.seed.to_string()),
             ("cells", joined(subject.cells.iter().map(|(offset, value)| format!("{offset}:{value}")))),
-            ("copies", subject.copies.iter().map(copy).collect::<Vec<_>>().join(";")),
+            ("copies", separated(subject.copies.iter().map(copy), ";")),
             ("file", escaped(&subject.file)),
             ("units", self.units.to_string()),
             ("tab", self.tab.to_string()),

@@ -4,7 +4,7 @@ use stridelab::internals::{
     Decision, Direction, Libnd4jPlan, Loop, Planner, Repartition, Result, StridelabPlan, Tuning, Verdict, Walker,
 };
 
-use crate::draw::format::{counted, signed};
+use crate::draw::format::{counted, listed, signed};
 use crate::draw::{Rich, rich, styled, term};
 use crate::explore::scene::{Route, Scene};
 use crate::glossary::Term;
@@ -97,9 +97,7 @@ pub fn choices(scene: &Scene, planner: Planner) -> Vec<Rich> {
     };
     let full_size = scene.walk.full_size_tuning();
     let real = if planner == Planner::Libnd4j { libnd4j(scene, &full_size) } else { stridelab(scene, &full_size) };
-    let names = |choices: &[(Rich, String, String)]| {
-        choices.iter().map(|choice| choice.1.clone()).collect::<Vec<_>>().join(", ")
-    };
+    let names = |choices: &[(Rich, String, String)]| listed(choices.iter().map(|choice| &choice.1));
     if names(&real) != names(&choices) && scene.walk.walker != Walker::WebGpu {
         choices.push(("With full-size thresholds".into(), String::new(), names(&real)));
     }

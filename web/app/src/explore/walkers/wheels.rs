@@ -28,11 +28,8 @@ pub fn draw(svg: &mut Svg, moment: &Moment, plan: &Libnd4jPlan, width: f64) {
         );
         let (x, letter) = (window.middle(), styled(format!("m b {hue}"), loop_letter(loops, place)));
         let (name, axes) = (scene.subject.loop_name(each), each.members.iter().map(|member| member.axis.to_string()));
-        let name = if name.length() as f64 * 6.0 + 16.0 < pitch {
-            name
-        } else {
-            styled(&hue, axes.collect::<Vec<_>>().join("·"))
-        };
+        let name =
+            if name.length() as f64 * 6.0 + 16.0 < pitch { name } else { styled(&hue, format::separated(axes, "·")) };
         svg.text("xs i2", (x, 12.0), rich![letter, " ", name]);
         let is_run = plan.plain_run && each.reduced && place + 1 == loops.len();
         wheel(svg, &hue, window, (counter, each.size), is_run);
