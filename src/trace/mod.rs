@@ -149,4 +149,9 @@ impl Tuning {
             ..Self::default()
         }
     }
+
+    /// The same walk, but with mixed lanes wherever there is a sweep of rows for them.
+    pub fn with_mixed_lanes(self) -> Self {
+        Self { mixed_rows: self.sweep, ..self }
+    }
 }

@@ -141,11 +141,8 @@ pub fn tunings() -> impl Strategy<Value = Tuning> {
     (0..3u64, off, order, 1..6u64, 1..=12u32).prop_map(|(scale, off, order, threads, workgroup)| {
         let base = match scale {
             0 => Tuning { threads, ..Tuning::default() },
-            1 => Tuning {
-                workgroup,
-                mixed_rows: [4, u64::MAX][threads as usize % 2],
-                ..Tuning::for_walking(100, threads)
-            },
+            1 if threads % 2 == 0 => Tuning { workgroup, ..Tuning::for_walking(100, threads).with_mixed_lanes() },
+            1 => Tuning { workgroup, ..Tuning::for_walking(100, threads) },
             _ => Tuning {
                 threads,
                 tile: 256,

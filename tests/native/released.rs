@@ -38,9 +38,10 @@ fn problem_number(number: u64) -> (Problem, Tuning) {
     (Problem::new(view, axes, op, dtype, Params::default()).unwrap(), tuning)
 }
 
-fn digest_of(walker: Walker) -> u64 {
+fn digest_of(walker: Walker, adjust: fn(Tuning) -> Tuning) -> u64 {
     let mut digest = Digest(0);
     for (problem, tuning) in (0..1500).map(problem_number) {
+        let tuning = adjust(tuning);
         let plan = StridelabPlan::new(&problem, &tuning);
         digest.add((plan.tiling.direction.value == Direction::Along).into());
         digest.add(plan.grid.pieces());
@@ -63,9 +64,15 @@ fn digest_of(walker: Walker) -> u64 {
 
 #[test]
 fn walks_take_the_steps_that_released_lessons_count_on() {
-    let digests: Vec<u64> = Walker::ALL.iter().map(|&walker| digest_of(walker)).collect();
+    let digests: Vec<u64> = Walker::ALL.iter().map(|&walker| digest_of(walker, |tuning| tuning)).collect();
     // As the first release walks.
     let released =
         [5679666093919328786, 17047239640460148639, 3074241292115181606, 18421569614589608466, 15347464513850685756];
     assert_eq!(digests, released);
+}
+
+#[test]
+fn so_do_walks_that_mix_lanes() {
+    let digests = [Walker::Simd, Walker::Threads].map(|walker| digest_of(walker, Tuning::with_mixed_lanes));
+    assert_eq!(digests, [2617422713384323459, 2533017040777243183]);
 }

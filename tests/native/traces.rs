@@ -48,7 +48,7 @@ proptest! {
 }
 
 fn mixing() -> Tuning {
-    Tuning { mixed_rows: 4, ..Tuning::for_walking(100, 1) }
+    Tuning::for_walking(100, 1).with_mixed_lanes()
 }
 
 fn mixed_argmaxes() -> impl Strategy<Value = Problem> {

@@ -262,9 +262,8 @@ impl Walk {
     /// Thresholds shrunk to suit an array of this many elements.
     pub fn tuning(&self, elements: u64) -> Tuning {
         let sharing = if self.walker == Walker::Threads { self.threads } else { 1 };
-        let shrunk = Tuning::for_walking(elements, sharing);
-        let mixed_rows = if self.mixes { shrunk.sweep } else { shrunk.mixed_rows };
-        self.adjust(Tuning { workgroup: self.workgroup, mixed_rows, ..shrunk })
+        let shrunk = Tuning { workgroup: self.workgroup, ..Tuning::for_walking(elements, sharing) };
+        self.adjust(if self.mixes { shrunk.with_mixed_lanes() } else { shrunk })
     }
 
     pub fn full_size_tuning(&self) -> Tuning {
