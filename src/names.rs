@@ -1,6 +1,6 @@
 //! Enums whose variants have stable names in addresses and in the JavaScript interface.
 
-use crate::error::{Error, ErrorCode};
+use crate::error::{Error, invalid};
 
 /// Declares an enum with `ALL`, `name`, `Display` and `FromStr`. `$noun` is what an error calls it.
 #[doc(hidden)]
@@ -43,7 +43,7 @@ macro_rules! named_enum {
 }
 
 pub fn unknown(noun: &str, text: &str, known: &[&str]) -> Error {
-    ErrorCode::InvalidArgument.because(format!("unknown {noun} {}; choose from {}", quoted(text), known.join(", ")))
+    invalid(format!("unknown {noun} {}; choose from {}", quoted(text), known.join(", ")))
 }
 
 /// A user's text for an error message, cut short if it is long.

@@ -9,7 +9,7 @@ mod timing;
 pub use advice::{Advice, Finding};
 
 use crate::contents::{Contents, Fill};
-use crate::error::{ErrorCode, Result};
+use crate::error::{ErrorCode, Result, invalid};
 use crate::ops::{DType, Number};
 use crate::plan::{GpuPlan, Tuning};
 use crate::problem::Problem;
@@ -76,7 +76,7 @@ impl Export<'_> {
             return Err(ErrorCode::Unsupported.because(format!("WebGPU runs f16, bf16 and f32, not {dtype}")));
         }
         if view.count() == 0 {
-            return Err(ErrorCode::InvalidArgument.because("an array with no elements needs no shader"));
+            return Err(invalid("an array with no elements needs no shader"));
         }
         let (_, dispatch) = GpuPlan::whole(self.problem, tuning).piece(0, tuning);
         let first = Variant::first(*op, *dtype, dispatch.shape.value, dispatch.width, false).source();

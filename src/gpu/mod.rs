@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::cpu::output::{Output, Panel};
 use crate::data::{Data, Values};
-use crate::error::{ErrorCode, Result};
+use crate::error::{ErrorCode, Result, invalid};
 use crate::ops::DType;
 use crate::pace::{Host, Uninterrupted};
 use crate::plan::{Dispatch, GpuLimits, GpuPlan, Pass, Region, Tuning};
@@ -162,7 +162,7 @@ impl Gpu {
         host: &dyn Host,
     ) -> Result<(Values, GpuTiming)> {
         if !self.holds(buffer) {
-            return Err(ErrorCode::InvalidArgument.because("the buffer was uploaded to another GPU device"));
+            return Err(invalid("the buffer was uploaded to another GPU device"));
         }
         problem.check_runnable(buffer.length)?;
         let mut values = Values::zeroed(problem.result_type(), problem.outputs as usize)?;

@@ -1,4 +1,4 @@
-use crate::error::{ErrorCode, Result};
+use crate::error::{ErrorCode, Result, invalid};
 use crate::named_enum;
 
 pub const MAX_RANK: usize = 32;
@@ -30,7 +30,7 @@ impl View {
         check_shape(shape)?;
         if strides.len() != shape.len() {
             let message = format!("the shape has rank {} but the strides have rank {}", shape.len(), strides.len());
-            return Err(ErrorCode::InvalidArgument.because(message));
+            return Err(invalid(message));
         }
         let magnitudes = || strides.iter().map(|stride| u128::from(stride.unsigned_abs()));
         let span: u128 = magnitudes().zip(shape).map(|(step, size)| step * u128::from(size.saturating_sub(1))).sum();

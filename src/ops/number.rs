@@ -1,7 +1,7 @@
 use std::fmt;
 
 use super::DType;
-use crate::error::{ErrorCode, Result};
+use crate::error::{Result, invalid};
 use crate::names::quoted;
 
 /// An element or a result, whatever its type.
@@ -16,7 +16,7 @@ impl Number {
     /// Reads a value that an element of `dtype` can hold. Floats round; integers must fit.
     pub fn parse(text: &str, dtype: DType) -> Result<Self> {
         let plain = text.trim().replace('−', "-").replace('∞', "inf");
-        let refuse = |wanted: &str| ErrorCode::InvalidArgument.because(format!("{} is not {wanted}", quoted(text)));
+        let refuse = |wanted: &str| invalid(format!("{} is not {wanted}", quoted(text)));
         let Some((least, most)) = dtype.integer_range() else {
             return plain.parse().map(|value| Self::Float(dtype.round(value))).map_err(|_| refuse("a number"));
         };

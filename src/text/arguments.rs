@@ -1,7 +1,7 @@
 //! The arguments of one call, which are taken in order or by any of their keywords.
 
 use super::python::{Atom, Node};
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, ErrorCode, Result, invalid};
 use crate::layout::{MAX_RANK, Order};
 use crate::names::quoted;
 
@@ -16,7 +16,7 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn refuse(&self, problem: impl std::fmt::Display) -> Error {
-        ErrorCode::InvalidArgument.because(format!("{} {problem}", self.function))
+        invalid(format!("{} {problem}", self.function))
     }
 
     /// The number of arguments that have no keyword.

@@ -6,7 +6,7 @@ use super::arguments::Arguments;
 use super::calls::{Call, NUMPY_ONLY, PYTORCH_ONLY};
 use super::python::{self, Atom, Node, Trailer};
 use super::{Library, plain, unreadable};
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, ErrorCode, Result, invalid};
 use crate::layout::{Clash, Derive, Derived, MAX_RANK, Pick, View};
 use crate::names::quoted;
 
@@ -187,7 +187,7 @@ impl Reader<'_> {
         match made.and_then(|made| given.finish().map(|()| made)) {
             Ok(Derived { clash: Some(clash), .. }) if name == "view" => {
                 let message = format!("view never copies, and {}; reshape would copy", clash.explain(view));
-                Err(Halt { clash: Some(clash), ..self.halt(span, ErrorCode::InvalidArgument.because(message)) })
+                Err(Halt { clash: Some(clash), ..self.halt(span, invalid(message)) })
             }
             made => self.record(made, text, span),
         }

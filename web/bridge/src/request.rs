@@ -6,7 +6,7 @@ use std::sync::Arc;
 use js_sys::{Array, JsString, Reflect};
 use stridelab::internals::{
     Axes, Contents, Fill, LONGEST_TEXT, MAX_COUNT, MAX_RANK, Number, Order, Params, Problem, Result, Tuning,
-    dense_strides, quoted,
+    dense_strides, invalid, quoted,
 };
 use stridelab::{DType, Error, ErrorCode, Op, Storage, View};
 use wasm_bindgen::prelude::*;
@@ -22,7 +22,7 @@ fn wrong(key: &str, wanted: &str, got: &JsValue) -> Error {
         _ if got.is_null_or_undefined() => "nothing".into(),
         _ => format!("a value of type {}", got.js_typeof().as_string().unwrap_or_default()),
     };
-    ErrorCode::InvalidArgument.because(format!("{key} must be {wanted}, not {shown}"))
+    invalid(format!("{key} must be {wanted}, not {shown}"))
 }
 
 fn whole(key: &str, value: &JsValue, least: f64) -> Result<i64> {
@@ -72,7 +72,7 @@ impl Request {
     }
 
     pub fn required<T>(&self, key: &'static str, value: Option<T>) -> Result<T> {
-        value.ok_or_else(|| ErrorCode::InvalidArgument.because(format!("{key} is missing")))
+        value.ok_or_else(|| invalid(format!("{key} is missing")))
     }
 
     pub fn list(&self, key: &'static str) -> Result<Option<Array>> {

@@ -3,7 +3,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use js_sys::{Promise, Uint8Array};
-use stridelab::internals::Result;
+use stridelab::internals::{Result, invalid};
 use stridelab::{DType, Data, ErrorCode, GpuBuffer, Storage};
 use stridelab_bridge::{Request, byte_array, thrown};
 use wasm_bindgen::prelude::*;
@@ -57,7 +57,7 @@ impl Buffer {
         if !size.is_multiple_of(dtype.size()) {
             let message =
                 format!("{size} bytes is not a whole number of {dtype} elements, of {} bytes each", dtype.size());
-            return Err(thrown(ErrorCode::InvalidArgument.because(message)));
+            return Err(thrown(invalid(message)));
         }
         let mut storage = Storage::zeroed(dtype, (size / dtype.size()) as u64).map_err(thrown)?;
         bytes.copy_to(storage.bytes_mut());
