@@ -16,7 +16,7 @@ impl Shelf {
     }
 
     pub fn get(&self, name: &str) -> Option<Arc<Storage>> {
-        self.held.iter().rfind(|(taken, _)| taken == name).and_then(|(_, values)| values.clone())
+        self.held.iter().find(|(taken, _)| taken == name).and_then(|(_, values)| values.clone())
     }
 
     /// Returns a name that no other values have had.
@@ -27,6 +27,7 @@ impl Shelf {
             .chain((2..).map(|number| format!("{name} ({number})")))
             .find(is_free)
             .unwrap_or_default();
+        self.held.retain(|(taken, _)| *taken != name);
         let mut bytes = 0;
         for (_, held) in self.held.iter_mut().rev() {
             bytes += held.as_ref().map_or(0, |held| held.bytes().len());
@@ -50,5 +51,14 @@ mod tests {
         assert_eq!([shelf.put("a", &first), shelf.put("a", &first), shelf.put("b", &second)], ["a", "a", "b"]);
         assert_eq!([shelf.put("c", &third), shelf.put("a", &second)], ["c", "a (2)"]);
         assert_eq!([shelf.get("a"), shelf.get("c"), shelf.get("a (2)")], [None, Some(third), Some(second)]);
+    }
+
+    #[test]
+    fn reopened_values_take_their_room_once() {
+        let [first, second] = [40, 41].map(|length| Arc::new(Storage::zeroed(DType::U8, length).unwrap()));
+        let mut shelf = Shelf::new(100);
+        shelf.put("a", &first);
+        (0..3).for_each(|_| _ = shelf.put("b", &second));
+        assert_eq!(shelf.get("a"), Some(first));
     }
 }
