@@ -1,6 +1,6 @@
 //! A reduction whose axes and parameters have been checked: what every planner and backend starts from.
 
-use crate::error::{ErrorCode, Result};
+use crate::error::{ErrorCode, Result, invalid};
 use crate::layout::{Axes, Order, View};
 use crate::ops::{Condition, DType, Finish, FoldKind, Map, Number, Op, Parameter, Recipe, Test};
 use crate::walk::{Spot, coordinates_of, index_of};
@@ -22,7 +22,7 @@ impl Params {
     pub const DEFAULT_EPS: f64 = 1e-5;
 
     fn check(&self, op: Op) -> Result<()> {
-        let refuse = |message: String| Err(ErrorCode::InvalidArgument.because(message));
+        let refuse = |message: String| Err(invalid(message));
         let bad = |given: Option<f64>| given.filter(|number| !(number.is_finite() && *number >= 0.0));
         match op.recipe().parameter() {
             Some(Parameter::P) => match self.p {
@@ -123,23 +123,32 @@ impl Problem {
 
     /// Turns a fold's value into the result.
     pub fn finish(&self, folded: Number) -> Number {
-        let (value, count) = (folded.to_f64(), self.depth as f64);
-        let variance = || {
-            let freedom = count - self.params.ddof.unwrap_or(0.0);
-            if freedom > 0.0 { value / freedom } else { f64::NAN }
-        };
-        Number::Float(match self.recipe().finish {
-            Finish::AsIs => return folded,
-            Finish::NonZero => return Number::Int((value != 0.0).into()),
-            Finish::Zero => return Number::Int((value == 0.0).into()),
-            Finish::Mean => value / count,
-            Finish::SquareRoot => value.sqrt(),
-            Finish::Root => value.powf(self.params.p.unwrap_or(1.0).recip()),
-            Finish::Variance => variance(),
-            Finish::Deviation => variance().sqrt(),
-            Finish::Bits => value * std::f64::consts::LOG2_E,
-            Finish::Log => value.ln(),
-        })
+        let mut one = [folded];
+        self.finish_all(&mut one);
+        one[0]
+    }
+
+    /// The same for many values, with the op looked up once.
+    pub fn finish_all(&self, folded: &mut [Number]) {
+        fn each(folded: &mut [Number], finish: impl Fn(f64) -> f64) {
+            folded.iter_mut().for_each(|value| *value = Number::Float(finish(value.to_f64())));
+        }
+        let (finish, count) = (self.recipe().finish, self.depth as f64);
+        let freedom = Some(count - self.params.ddof.unwrap_or(0.0)).filter(|&left| left > 0.0).unwrap_or(f64::NAN);
+        match finish {
+            Finish::AsIs => {}
+            Finish::NonZero | Finish::Zero => {
+                let is_true = |value: &Number| (value.to_f64() == 0.0) == (finish == Finish::Zero);
+                folded.iter_mut().for_each(|value| *value = Number::Int(is_true(value).into()));
+            }
+            Finish::Mean => each(folded, |value| value / count),
+            Finish::SquareRoot => each(folded, f64::sqrt),
+            Finish::Root => each(folded, |value| value.powf(self.params.p.unwrap_or(1.0).recip())),
+            Finish::Variance => each(folded, |value| value / freedom),
+            Finish::Deviation => each(folded, |value| (value / freedom).sqrt()),
+            Finish::Bits => each(folded, |value| value * std::f64::consts::LOG2_E),
+            Finish::Log => each(folded, f64::ln),
+        }
     }
 
     /// The coordinates of element number `index` of result number `output`.

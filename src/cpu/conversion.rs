@@ -13,14 +13,10 @@ pub trait Conversion<A: Copy, B>: Sync + Copy {
         to.iter_mut().zip(from).for_each(|(item, &x)| *item = self.one(x));
     }
 
-    /// Whether `run_adding` leaves fewer items than it is given.
-    const CONDENSES: bool = false;
-
-    /// Leaves items that have the same sum as those of `run`, and says how many.
+    /// A quicker `run`, if there is one, that leaves fewer items with the same sum, and says how many.
     #[inline(always)]
-    fn run_adding(self, from: &[A], to: &mut [B]) -> usize {
-        self.run(from, to);
-        from.len()
+    fn adding(self) -> Option<impl Fn(&[A], &mut [B]) -> usize> {
+        None::<fn(&[A], &mut [B]) -> usize>
     }
 }
 
@@ -55,8 +51,6 @@ impl<const TOP: bool, G, H: Fn(i32x4) -> i32x4> Widening<TOP, G, H> {
 impl<const TOP: bool, A: Pod, B: Lane, G: Fn(A) -> B + Sync + Copy, H: Fn(i32x4) -> i32x4 + Sync + Copy>
     Conversion<A, B> for Widening<TOP, G, H>
 {
-    const CONDENSES: bool = true;
-
     #[inline(always)]
     fn one(self, x: A) -> B {
         self.0(x)
@@ -71,15 +65,17 @@ impl<const TOP: bool, A: Pod, B: Lane, G: Fn(A) -> B + Sync + Copy, H: Fn(i32x4)
 
     /// Four vectors are added while they are still in registers.
     #[inline(always)]
-    fn run_adding(self, from: &[A], to: &mut [B]) -> usize {
-        let (lines, rest) = from.as_chunks::<16>();
-        let (sums, after) = to.split_at_mut(lines.len() * LANES);
-        for (&line, sum) in lines.iter().zip(sums.as_chunks_mut().0) {
-            let [a, b, c, d] = self.sixteen::<A, B>(line);
-            *sum = B::unload((a + b) + (c + d));
-        }
-        self.0.run(rest, after);
-        sums.len() + rest.len()
+    fn adding(self) -> Option<impl Fn(&[A], &mut [B]) -> usize> {
+        Some(move |from: &[A], to: &mut [B]| {
+            let (lines, rest) = from.as_chunks::<16>();
+            let (sums, after) = to.split_at_mut(lines.len() * LANES);
+            for (&line, sum) in lines.iter().zip(sums.as_chunks_mut().0) {
+                let [a, b, c, d] = self.sixteen::<A, B>(line);
+                *sum = B::unload((a + b) + (c + d));
+            }
+            self.0.run(rest, after);
+            sums.len() + rest.len()
+        })
     }
 }
 

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::folds::{Fold, each_lane};
 use super::lanes::LANES;
+use super::reader;
 use crate::data::Values;
 use crate::layout::Order;
 use crate::ops::{Finish, Number};
@@ -11,6 +12,11 @@ use crate::plan::{Loop, Region};
 use crate::problem::Problem;
 use crate::sorting::sort_few;
 use crate::walk::{Event, Odometer, Probe, Wheel};
+
+/// The outputs that are finished together.
+const BATCH: usize = 64;
+/// Cells are wider than elements, so fewer of them make a crowded distance.
+const CROWDED_CELLS: usize = 64;
 
 enum Slots<'a> {
     F32(&'a [Cell<f32>]),
@@ -54,32 +60,38 @@ impl<'a> Output<'a> {
         Self { problem, slots: Slots::Nowhere, as_is: problem.recipe().finish == Finish::AsIs }
     }
 
-    fn finished(&self, folded: Number) -> Number {
-        if self.as_is { folded } else { self.problem.finish(folded) }
-    }
-
+    /// Finishes the values of outputs that lie `step` apart, and stores them.
     #[inline(never)]
-    fn set(&self, at: usize, folded: Number) {
-        let value = self.finished(folded);
+    fn set(&self, first: usize, step: usize, folded: &mut [Number]) {
+        #[inline(always)]
+        fn store<T>(slots: &[Cell<T>], mut at: usize, step: usize, values: &[Number], narrow: impl Fn(Number) -> T) {
+            for &value in values {
+                slots[at].set(narrow(value));
+                at = at.wrapping_add(step);
+            }
+        }
+        if !self.as_is {
+            self.problem.finish_all(folded);
+        }
         match self.slots {
-            Slots::F32(slots) => slots[at].set(value.to_f64() as f32),
-            Slots::F64(slots) => slots[at].set(value.to_f64()),
-            Slots::I32(slots) => slots[at].set(value.to_i64() as i32),
-            Slots::I64(slots) => slots[at].set(value.to_i64()),
-            Slots::U64(slots) => slots[at].set(value.to_i64() as u64),
-            Slots::Bool(slots) => slots[at].set(value.to_i64() != 0),
+            Slots::F32(slots) => store(slots, first, step, folded, |value| value.to_f64() as f32),
+            Slots::F64(slots) => store(slots, first, step, folded, Number::to_f64),
+            Slots::I32(slots) => store(slots, first, step, folded, |value| value.to_i64() as i32),
+            Slots::I64(slots) => store(slots, first, step, folded, Number::to_i64),
+            Slots::U64(slots) => store(slots, first, step, folded, |value| value.to_i64() as u64),
+            Slots::Bool(slots) => store(slots, first, step, folded, |value| value.to_i64() != 0),
             Slots::Nowhere => {}
         }
     }
 
     fn written(&self, results: impl Iterator<Item = (u64, Number)>) -> Event {
-        let stored = |folded| self.problem.result_type().store(self.finished(folded));
+        let stored = |folded| self.problem.result_type().store(self.problem.finish(folded));
         let (outputs, values) = results.map(|(at, folded)| (at, stored(folded))).unzip();
         Event::Write { outputs, values }
     }
 
     pub fn write(&self, results: &[(u64, Number)], probe: &impl Probe) {
-        results.iter().for_each(|&(at, folded)| self.set(at as usize, folded));
+        results.iter().for_each(|&(at, folded)| self.set(at as usize, 0, &mut [folded]));
         probe.report(|| self.written(results.iter().copied()));
     }
 
@@ -91,13 +103,12 @@ impl<'a> Output<'a> {
     /// Writes a panel in runs along the output, so that a transposed panel still fills whole cache lines.
     #[inline(never)]
     pub fn write_panel<F: Fold, P: Probe>(&self, fold: &F, panel: &Panel, cells: &[F::Cell], probe: &P) {
-        let mut odometer = panel.outer.clone();
+        let (mut odometer, mut batch) = (panel.outer.clone(), [Number::Int(0); BATCH]);
         let (count, [cell_step, step]) = (panel.run, panel.run_strides.map(|stride| stride as usize));
         let plain = !P::WATCHING && F::UNROLLED && self.as_is && step == 1;
         loop {
             let [first_cell, first] = odometer.offsets;
             let cells = &cells[first_cell as usize..];
-            let value = |place: usize| fold.value(cells[place * cell_step]);
             match self.slots {
                 Slots::F32(slots) if plain => {
                     copy_run(fold, &slots[first as usize..][..count], cells, cell_step, |value| value.to_f64() as f32);
@@ -105,8 +116,15 @@ impl<'a> Output<'a> {
                 Slots::I32(slots) if plain => {
                     copy_run(fold, &slots[first as usize..][..count], cells, cell_step, |value| value.to_i64() as i32);
                 }
-                _ => (0..count)
-                    .for_each(|place| self.set((first as usize).wrapping_add(place.wrapping_mul(step)), value(place))),
+                _ => {
+                    for start in (0..count).step_by(BATCH) {
+                        let batch = &mut batch[..BATCH.min(count - start)];
+                        for (place, value) in (start..).zip(&mut *batch) {
+                            *value = fold.value(cells[place * cell_step]);
+                        }
+                        self.set((first as usize).wrapping_add(start.wrapping_mul(step)), step, batch);
+                    }
+                }
             }
             if !odometer.step().advanced {
                 break;
@@ -153,8 +171,8 @@ impl Panel {
         let mut cell_strides = vec![0; loops.len()];
         let mut cells = 1;
         for &place in kept.iter().rev() {
-            if padded && !innermost.contains(&place) && loops[place].logical.abs() == 1 && cells % 64 == 0 {
-                cells += 16;
+            if padded && !innermost.contains(&place) && loops[place].logical.abs() == 1 {
+                cells = reader::padded(cells, CROWDED_CELLS);
             }
             cell_strides[place] = cells as i64;
             cells *= region.sizes[place] as usize;

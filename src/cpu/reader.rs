@@ -9,9 +9,13 @@ use super::gather::gather;
 
 const PADDING: usize = 16;
 
-/// Rows a large power of two apart would all compete for the same few places in the cache.
+/// The distance between rows. Those a multiple of `crowded` apart would compete for a few places in the cache.
+pub fn padded(length: usize, crowded: usize) -> usize {
+    if length.is_multiple_of(crowded) { length + PADDING } else { length }
+}
+
 fn pitch(lanes: usize) -> usize {
-    if lanes.is_multiple_of(256) { lanes + PADDING } else { lanes }
+    padded(lanes, 256)
 }
 
 /// Where a tile lies in the buffer.
@@ -157,13 +161,11 @@ impl<A: Pod, B: Pod, R: Reader<A>, G: Conversion<A, B>> Reader<B> for Mapped<R, 
     }
 
     fn load_to_add<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> (Tile<'a, B>, usize) {
-        if !G::CONDENSES {
-            return (self.load(window, scratch), window.lanes);
-        }
+        let Some(run_adding) = self.map.adding() else { return (self.load(window, scratch), window.lanes) };
         let (tile, rest) = claim::<B>(scratch, window);
         let (source, mut length) = (self.inner.load(window, rest), 0);
         for (row, items) in tile.chunks_exact_mut(pitch(window.lanes)).enumerate() {
-            length = self.map.run_adding(source.lanes(row, 0, window.lanes), items);
+            length = run_adding(source.lanes(row, 0, window.lanes), items);
         }
         (Tile::dense(tile, window.lanes), length)
     }

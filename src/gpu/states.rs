@@ -51,8 +51,15 @@ impl<F: Fold, D: Fn([u32; WORDS]) -> F::Cell, const WORDS: usize> Collector for 
 
 /// The words at the front of a finished state that the result does not depend on.
 pub fn unwanted_words(recipe: Recipe) -> usize {
-    let is_plain_index = matches!(GpuFold::of(recipe), GpuFold::Extreme { indexed: true, skips_nan: false, .. });
-    usize::from(is_plain_index && !recipe.tests_elements())
+    usize::from(matches!(GpuFold::of(recipe), GpuFold::Extreme { indexed: true, .. }) && nothing(recipe).is_none())
+}
+
+/// The key with which an index op finds no element, if it can fail to.
+fn nothing(recipe: Recipe) -> Option<i32> {
+    match GpuFold::of(recipe) {
+        GpuFold::Extreme { skips_nan: true, .. } => Some(i32::MIN),
+        _ => recipe.tests_elements().then_some(0),
+    }
 }
 
 pub fn collector(recipe: Recipe) -> Box<dyn Collector> {
@@ -83,9 +90,8 @@ pub fn collector(recipe: Recipe) -> Box<dyn Collector> {
             let from_key = |[key]: [u32; 1]| f32::from_bits((key as i32).unsigned_abs() | key & 1 << 31);
             boxed(Extreme { flip: if minimum { -0.0 } else { 0.0 } }, from_key)
         }
-        GpuFold::Extreme { skips_nan, .. } => {
-            let nothing = if skips_nan { Some(i32::MIN) } else { recipe.tests_elements().then_some(0) };
-            let fold = ArgExtreme { extreme: Extreme { flip: 0 }, nothing };
+        GpuFold::Extreme { .. } => {
+            let fold = ArgExtreme { extreme: Extreme { flip: 0 }, nothing: nothing(recipe) };
             boxed(fold, |[key, index]| Winner::new(key as i32, index as i32))
         }
     }
