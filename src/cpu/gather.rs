@@ -45,24 +45,40 @@ fn gather_words(from: &[u32], window: &Window, tile: &mut [u32], pitch: usize) -
             }
         }
         4 * vectors
-    } else if stride == 2 {
-        let vectors = vectors(at.max(window.part(window.rows - 1, 1).at as usize), 0);
-        let pairs = |row: usize| &from[window.part(row, 1).at as usize..].as_chunks().0.as_chunks().0[..vectors];
-        let mut rows = tile.chunks_exact_mut(pitch).map(|items| &mut items.as_chunks_mut::<4>().0[..vectors]);
-        // Memory serves four streams faster than one.
-        for first in (0..window.rows / 4).map(|quad| 4 * quad) {
-            let sources = each_lane(|row| pairs(first + row));
-            let mut targets: [_; 4] = std::array::from_fn(|_| &mut rows.next().unwrap_or_default()[..vectors]);
-            for vector in 0..vectors {
-                targets.iter_mut().zip(sources).for_each(|(items, pairs)| items[vector] = evens(pairs[vector]));
-            }
-        }
-        for (row, items) in (window.rows / 4 * 4..).zip(rows) {
-            items.iter_mut().zip(pairs(row)).for_each(|(items, &pair)| *items = evens(pair));
-        }
-        4 * vectors
     } else {
-        0
+        let vectors = vectors(at.max(window.part(window.rows - 1, 1).at as usize), 0);
+        let whole = Window { lanes: 4 * vectors, ..*window };
+        match stride {
+            2 => pick_rows(from, &whole, 2, tile, pitch, |span| evens([span.as_chunks().0[0], span.as_chunks().0[1]])),
+            _ => pick_rows(from, &whole, stride, tile, pitch, |span| each_lane(|lane| span[lane * stride])),
+        }
+        whole.lanes
+    }
+}
+
+/// Makes each vector of the tile from the span of memory that its four lanes lie in.
+#[inline(always)]
+fn pick_rows(
+    from: &[u32],
+    window: &Window,
+    stride: usize,
+    tile: &mut [u32],
+    pitch: usize,
+    pick: impl Fn(&[u32]) -> [u32; 4],
+) {
+    let vectors = window.lanes / 4;
+    let spans = |row: usize| from[window.part(row, 1).at as usize..][..4 * stride * vectors].chunks_exact(4 * stride);
+    let mut rows = tile.chunks_exact_mut(pitch).map(|items| &mut items.as_chunks_mut::<4>().0[..vectors]);
+    // Memory serves four streams faster than one.
+    for first in (0..window.rows / 4).map(|quad| 4 * quad) {
+        let [a, b, c, d] = each_lane(|row| spans(first + row));
+        let mut targets: [_; 4] = std::array::from_fn(|_| &mut rows.next().unwrap_or_default()[..vectors]);
+        for (vector, (((a, b), c), d)) in (0..vectors).zip(a.zip(b).zip(c).zip(d)) {
+            targets.iter_mut().zip([a, b, c, d]).for_each(|(items, span)| items[vector] = pick(span));
+        }
+    }
+    for (row, items) in (window.rows / 4 * 4..).zip(rows) {
+        items.iter_mut().zip(spans(row)).for_each(|(items, span)| *items = pick(span));
     }
 }
 
