@@ -1,53 +1,88 @@
-//! The tiling for short inner loops: lanes lie over a dense block of memory, whatever loops it is made of, and are
-//! sorted into their outputs only after many rows.
+//! The tiling for short inner loops: lanes lie over a block of memory, whatever loops and small gaps it is made of,
+//! and are sorted into their outputs only after many rows.
 
+use std::iter::successors;
 use std::ops::Range;
 
-use super::tiling::{LANES, cut};
+use super::tiling::{LANES, reach};
 use super::{Choice, Direction, Loop, Switch, Tiling, Tuning};
 use crate::problem::Problem;
 
+/// The most lanes that are worth reading for each element.
+const SPARSEST: u64 = 3;
+
 /// `run` is the width of the innermost loops of one kind. `None` if another tiling does better.
 pub fn tiling(loops: &[Loop], run: u64, problem: &Problem, tuning: &Tuning) -> Option<Tiling> {
-    let indexed = problem.recipe().fold.is_indexed();
-    // A short run costs a fold of its lanes, or a search for its index. Short rows of outputs read as one stream.
-    let short = match (loops.last()?.reduced, indexed) {
-        (true, false) => 2 * tuning.narrow,
-        (true, true) => 8 * tuning.narrow,
-        (false, _) => (tuning.strip / 4).max(LANES),
-    };
-    if run > short || !tuning.is_on(Switch::Reorder) || !tuning.is_on(Switch::Squash) {
+    if !is_short(loops, run, problem, tuning) || !tuning.is_on(Switch::Reorder) || !tuning.is_on(Switch::Squash) {
         return None;
     }
-    let spans = loops.iter().rev().scan(1, |span, each| (each.stride == *span).then(|| *span = each.span()));
-    let dense = loops.len() - spans.count();
+    // The narrower the run, the worse the other tilings do, and the fewer rows it takes to beat them.
+    let fewest = run.div_ceil(LANES).clamp(LANES, 16).min(tuning.mixed_rows);
+    let mut depths = successors(Some(tuning.mixed_rows), |rows| Some(rows / 2)).take(4).filter(|&rows| rows >= fewest);
+    let mut best = depths.find_map(|rows| at_least(rows, loops, run, problem, tuning))?;
+    best.direction.rule = format!(
+        "the fastest loop is only {run} wide, so the lanes take {} neighbours, kept and reduced alike",
+        best.lanes_in(loops, best.step)
+    );
+    Some(best)
+}
+
+fn is_short(loops: &[Loop], run: u64, problem: &Problem, tuning: &Tuning) -> bool {
+    // A short run costs a fold of its lanes, or a search for its index.
+    let dear = tuning.narrow.max(tuning.packed) * if problem.recipe().fold.is_indexed() { 8 } else { 2 };
+    // Rows that lie within a few pages of one another read as one stream, not as four.
+    let near = (tuning.strip / 4).max(LANES);
+    match loops {
+        [.., last] if !last.reduced => run <= near,
+        [.., rows, _] if problem.dtype.size() >= 4 && rows.size.saturating_mul(run) <= tuning.strip => {
+            run <= near.max(dear)
+        }
+        _ => run <= dear,
+    }
+}
+
+/// The widest mixed tile that has this many rows.
+fn at_least(rows: u64, loops: &[Loop], run: u64, problem: &Problem, tuning: &Tuning) -> Option<Tiling> {
+    let indexed = problem.recipe().fold.is_indexed();
+    let dense = (0..loops.len()).rfind(|&place| !closely_wraps(&loops[place..], tuning)).map_or(0, |place| place + 1);
+    let fitting = |place: usize| strip(tuning) / loops[place].stride.unsigned_abs().max(1);
     let with_rows_from = |place: usize| {
         let each = &loops[place];
         // A loop that the lanes share cannot be turned round to meet ties in order.
         let in_order = !indexed || each.logical * problem.index_direction() > 0;
-        let step = (strip(tuning) / each.stride.unsigned_abs().max(1)).min(each.size / tuning.mixed_rows);
+        let step = fitting(place).min(each.size / rows);
         if place >= dense && in_order && step > 1 {
             return Some(over(place..loops.len(), if step > LANES { step / LANES * LANES } else { step }, None));
         }
         let inside = dense.max(place + 1)..loops.len();
-        let (lanes, step) = (!inside.is_empty()).then(|| cut(loops, &inside, strip(tuning), false))?;
-        Some(over(lanes, step, Some(place)))
+        let first = inside.clone().rfind(|&lane| lane == inside.start || loops[lane].size > fitting(lane))?;
+        Some(over(first..loops.len(), fitting(first).clamp(1, loops[first].size), Some(place)))
     };
     let depth =
         |tiling: &Tiling| tiling.rows.map_or(loops[tiling.lanes.start].size / tiling.step, |rows| loops[rows].size);
     let repays = |tiling: &Tiling| {
         let has = |reduced| loops[tiling.lanes.clone()].iter().any(|each| each.reduced == reduced);
-        let is_wide = tiling.width(loops) >= (tuning.strip / 16).max(LANES);
-        has(true) && has(false) && is_wide && depth(tiling) >= tuning.mixed_rows
+        // A run that is its own rows reads well as it is, unless it barely fills a vector. Then any tile does better.
+        let (least_width, least_depth) = match tiling.rows {
+            None if run < 2 * LANES => (tuning.strip / 256, rows),
+            None => (tuning.strip / 16, tuning.mixed_rows),
+            Some(_) => (tuning.strip / 16, rows),
+        };
+        let has_gaps = tiling.lanes_in(loops, tiling.step) > tiling.width(loops);
+        (has_gaps || (has(true) && has(false)))
+            && tiling.width(loops) >= least_width.max(LANES)
+            && depth(tiling) >= least_depth
     };
     let candidates = (0..loops.len()).filter(|&place| loops[place].reduced).filter_map(with_rows_from);
     // Wide rows make long streams, which matter more than depth to spare.
-    let mut best = candidates.filter(repays).max_by_key(|tiling| (tiling.width(loops), depth(tiling)))?;
-    best.direction.rule = format!(
-        "the fastest loop is only {run} wide, so the lanes take {} neighbours, kept and reduced alike",
-        best.width(loops)
-    );
-    Some(best)
+    candidates.filter(repays).max_by_key(|tiling| (tiling.width(loops), depth(tiling)))
+}
+
+/// Whether the first loop steps past the others with no overlap and little gap.
+fn closely_wraps(nest: &[Loop], tuning: &Tuning) -> bool {
+    let (stride, inside) = (nest[0].stride as u64, &nest[1..]);
+    let elements: u64 = inside.iter().map(|each| each.size).product();
+    stride.checked_sub(reach(inside)).is_some_and(|gap| gap <= tuning.mixed_gap) && stride <= SPARSEST * elements
 }
 
 /// Room for four vectors at least, so that pixels of three channels fill whole ones.

@@ -7,6 +7,8 @@ use crate::sorting::sort_few;
 
 /// The outputs in a row that fill a cache line, and the multiple that keeps a cut from leaving a vector tail.
 const LINE: u64 = 16;
+/// Enough pieces that the threads finish at nearly the same time.
+const PLENTY: u64 = 16;
 
 /// Drops size-1 axes, turns negative strides round, orders the loops by stride, and merges them.
 pub fn arrange(view: &View, axes: Axes, indexed: bool, tuning: &Tuning) -> Repartition {
@@ -93,6 +95,9 @@ impl StridelabPlan {
 
 /// Fills a piece from the innermost loop outwards, until its outputs or its elements reach their budget.
 fn blocks(loops: &[Loop], tiling: &Tiling, tuning: &Tuning) -> Vec<u64> {
+    let elements = loops.iter().fold(1, |count: u64, each| count.saturating_mul(each.size));
+    let goes_deep = tiling.direction.value == Direction::Across && elements >= PLENTY * tuning.deep_piece;
+    let piece = if goes_deep { tuning.deep_piece } else { tuning.piece };
     let mut blocks = vec![1; loops.len()];
     for place in tiling.lanes.clone() {
         blocks[place] = if place == tiling.lanes.start { tiling.step } else { loops[place].size.max(1) };
@@ -104,7 +109,7 @@ fn blocks(loops: &[Loop], tiling: &Tiling, tuning: &Tuning) -> Vec<u64> {
         // Sorting the lanes out costs a merge for each of them, so a tile goes as deep as a piece allows.
         let (place, lanes) = (tiling.rows.unwrap_or(tiling.lanes.start), blocks.iter().product::<u64>());
         let (size, row) = (loops[place].size, blocks[place]);
-        let tiles = size.div_ceil(row * (tuning.piece / lanes).max(tuning.mixed_rows).min(tuning.block));
+        let tiles = size.div_ceil(row * (piece / lanes).max(tuning.mixed_rows).min(tuning.block));
         blocks[place] = size.div_ceil(tiles).next_multiple_of(row * 4).min(size);
     }
     // Where the output's fastest loop is not the input's, a panel still takes enough of it to write whole lines.
@@ -120,7 +125,7 @@ fn blocks(loops: &[Loop], tiling: &Tiling, tuning: &Tuning) -> Vec<u64> {
             side.map(|other| blocks[other]).product()
         };
         let (outputs, depth) = (others(false), others(true));
-        let room = tuning.piece / (outputs * depth);
+        let room = piece / (outputs * depth);
         // Partial results cost a merge for each output, so a piece goes at least one block deep, unless that
         // would make it too long to cancel in good time.
         let least_depth = tuning.block.min(2 * LINE * tuning.piece / outputs);

@@ -6,8 +6,8 @@ use super::{Choice, Loop, Switch, Tuning, mixed};
 use crate::problem::Problem;
 
 pub const LANES: u64 = 4;
-/// The most rows that the kernel for interleaved outputs takes.
-const MOST_INTERLEAVED: u64 = 16;
+/// The kernel for interleaved outputs takes this many rows, however low the tuning sets its thresholds.
+const ALWAYS_INTERLEAVED: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -20,7 +20,7 @@ pub enum Direction {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tiling {
     pub direction: Choice<Direction>,
-    /// The loops under the lanes. They continue one another in memory, and all but the first fit a tile whole.
+    /// The loops under the lanes. They follow one another in memory, and all but the first fit a tile whole.
     pub lanes: Range<usize>,
     /// How much of the first lane loop a tile takes.
     pub step: u64,
@@ -31,7 +31,7 @@ pub struct Tiling {
     pub streamed: bool,
     /// Whether each output's few elements are neighbours and the next output's follow at once, as in pixels.
     pub interleaved: bool,
-    /// Whether the lanes lie over kept and reduced loops alike, so that several of them serve one output.
+    /// Whether the lanes take memory as it lies, kept and reduced loops alike, so that several of them serve one output.
     pub mixed: bool,
 }
 
@@ -56,9 +56,16 @@ impl Tiling {
         if let Some(mixed) = mixed::tiling(loops, width(innermost), problem, tuning) {
             return mixed;
         }
+        let most_packed = tuning.packed * (1 + u64::from(indexed)) / problem.dtype.size().div_ceil(4) as u64;
+        let packs = |rows: &Loop, lane_stride: i64, most: u64| {
+            rows.reduced && rows.stride == 1 && lane_stride == rows.size as i64 && (2..=most).contains(&rows.size)
+        };
+        let is_packed = matches!(loops, [.., lanes, rows]
+            if !lanes.reduced && packs(rows, lanes.stride, most_packed) && width(&runs[1]) > tuning.narrow);
         let suits = |run: &&Range<usize>| {
             let width = width(run);
-            width > tuning.narrow || (!loops[run.start].reduced && width % LANES == 0)
+            (width > tuning.narrow && !(is_packed && *run == innermost))
+                || (!loops[run.start].reduced && width % LANES == 0)
         };
         let widest = || runs.iter().rev().max_by_key(|run| width(run)).unwrap_or(innermost);
         let run =
@@ -79,14 +86,12 @@ impl Tiling {
 
         // Gathered lanes spread over more memory, which the tile's other rows should still find in the cache.
         let spread = lane_stride.unsigned_abs().clamp(1, 8).next_power_of_two();
-        let is_packed = |rows: &Loop| {
-            rows.stride == 1 && lane_stride == rows.size as i64 && (2..=MOST_INTERLEAVED).contains(&rows.size)
-        };
-        let interleaved = !reduced && rows_across(loops, tuning).is_some_and(|place| is_packed(&loops[place]));
+        let interleaves = |place: usize| packs(&loops[place], lane_stride, most_packed.max(ALWAYS_INTERLEAVED));
+        let interleaved = !reduced && rows_across(loops, tuning).is_some_and(interleaves);
         let budget = match (reduced, short_type) {
             // Four widened rows must fit the cache together.
             (true, _) => tuning.tile / spread.max(if short_type { 4 } else { 1 }),
-            (false, false) if interleaved => tuning.strip / 2,
+            (false, false) if interleaved => tuning.strip / 2 / (lane_stride as u64).div_ceil(ALWAYS_INTERLEAVED),
             (false, _) => tuning.strip / spread,
         };
         let (lanes, step) =
@@ -100,9 +105,17 @@ impl Tiling {
         Self { direction, lanes, step, lane_stride, rows, streamed, interleaved, mixed: false }
     }
 
-    /// The lanes in a tile, unless it is the last of a row of them.
+    /// The elements in each row of a tile, unless it is the last of a row of them.
     pub fn width(&self, loops: &[Loop]) -> u64 {
         loops[self.lanes.clone()].iter().skip(1).fold(self.step, |width, each| width * each.size)
+    }
+
+    /// The lanes of a tile that takes this much of the first lane loop. Mixed lanes lie over the gaps too.
+    pub fn lanes_in(&self, loops: &[Loop], steps: u64) -> u64 {
+        match &loops[self.lanes.clone()] {
+            [first, inside @ ..] if self.mixed => (steps - 1) * first.stride as u64 + reach(inside),
+            _ => self.width(loops) / self.step * steps,
+        }
     }
 
     /// The rows that the `Across` kernel takes in one sweep of this many lanes.
@@ -111,6 +124,11 @@ impl Tiling {
         // The kernel takes four rows at a time.
         if fitting > 8 { fitting & !3 } else { fitting }
     }
+}
+
+/// How much memory some forward loops cover, from their first element to their last.
+pub fn reach(loops: &[Loop]) -> u64 {
+    loops.iter().fold(1, |reach, each| reach + (each.size - 1) * each.stride as u64)
 }
 
 /// Stretches of loops of one kind that continue one another in memory, innermost first.
@@ -127,7 +145,7 @@ fn runs(loops: &[Loop], tuning: &Tuning) -> Vec<Range<usize>> {
 }
 
 /// As much of a run as fits `budget` lanes. With `ranked`, the indices in a tile also stay within an i32.
-pub fn cut(loops: &[Loop], run: &Range<usize>, budget: u64, ranked: bool) -> (Range<usize>, u64) {
+fn cut(loops: &[Loop], run: &Range<usize>, budget: u64, ranked: bool) -> (Range<usize>, u64) {
     let (mut place, mut width, mut index_room) = (run.end - 1, 1, i32::MAX as u64 - 1);
     loop {
         let each = &loops[place];

@@ -30,20 +30,27 @@ pub struct Tuning {
 
     /// A loop up to this long is too short to put lanes along.
     pub narrow: u64,
+    /// So is a reduced loop up to this long, if the next output's follows at once. It is doubled for an index op, and
+    /// halved for 64-bit elements.
+    pub packed: u64,
     /// The elements that are loaded, converted and folded at a time.
     pub tile: u64,
     /// The most outputs side by side in a tile.
     pub strip: u64,
     /// The rows of a wide tile that are loaded at a time.
     pub sweep: u64,
-    /// The fewest rows that repay sorting out lanes which mix kept and reduced loops.
+    /// The rows that amply repay sorting out lanes which mix kept and reduced loops. A narrow loop settles for fewer.
     pub mixed_rows: u64,
+    /// The widest gap between elements that mixed lanes read over. Its lanes are left out when they are sorted.
+    pub mixed_gap: u64,
     /// The most terms in a row that a lane adds up before it spills.
     pub block: u64,
     /// The most outputs whose running states are alive in one piece.
     pub panel: u64,
     /// The elements in a piece of work.
     pub piece: u64,
+    /// The same where pieces are plentiful and each ends in a spill of many lanes.
+    pub deep_piece: u64,
     /// The fewest elements that repay waking a thread, and waiting for it if it wakes late.
     pub thread_share: u64,
 
@@ -67,13 +74,16 @@ impl Default for Tuning {
             thread_threshold: 4096,
             quarter_threshold: 2048,
             narrow: 16,
+            packed: 32,
             tile: 4096,
             strip: 4096,
             sweep: 8,
             mixed_rows: 32,
+            mixed_gap: 16,
             block: 256,
             panel: 4096,
             piece: 1 << 18,
+            deep_piece: 1 << 19,
             thread_share: 1 << 19,
             workgroup: 256,
             busy_workgroups: 2048,

@@ -1,9 +1,7 @@
 //! Cases whose right answer is known without `naive`, which shares its folds and conditions with the rest.
 
 use half::f16;
-use stridelab::internals::{
-    Axes, Params, Problem, StridelabPlan, Switch, Tuning, Uninterrupted, finish_now, run_on_cpu,
-};
+use stridelab::internals::{Axes, Params, Problem, Switch, Tuning, Uninterrupted, finish_now, run_on_cpu};
 use stridelab::{Backend, Condition, DType, Data, Error, ErrorCode, Op, Reduction, Values, View};
 
 fn whole(op: Op, length: usize) -> Reduction {
@@ -128,8 +126,13 @@ fn errors_hold_their_code_and_their_numbers() {
 }
 
 #[test]
-fn a_transposed_result_does_not_make_a_piece_too_long_to_cancel() {
-    let view = View::new(&[4096, 64, 512], &[1, 4096, 64 * 4096], 0).unwrap();
-    let problem = Problem::new(view, Axes::from_iter([2]), Op::Sum, DType::F32, Params::default()).unwrap();
-    assert_eq!(StridelabPlan::new(&problem, &Tuning::default()).grid.blocks, [64, 32, 4096]);
+fn what_lies_in_the_gaps_of_a_view_never_counts() {
+    // The colours of pixels whose fourth channel is NaN. The buffer ends with the last colour.
+    let pixels = 5001;
+    let channel = |at: usize| if at % 4 == 3 { f32::NAN } else { f32::from(at / 4 == 1000 * (at % 4 + 3)) };
+    let data: Vec<f32> = (0..4 * pixels - 1).map(channel).collect();
+    let colours = |op| Reduction::new(op, View::new(&[pixels as u64, 3], &[4, 1], 0).unwrap());
+    assert_everywhere(colours(Op::ArgMax).axes(&[0]), &data, Values::I32(vec![3000, 4000, 5000]));
+    assert_everywhere(colours(Op::ArgMax), &data, Values::I32(vec![9000]));
+    assert_everywhere(colours(Op::Sum), &data, Values::F32(vec![3.0]));
 }

@@ -52,13 +52,16 @@ pub struct Sample {
     rarity: u64,
 }
 
-/// Dense arrays whose short fastest axis lies inside long ones, in any order of axes and either direction.
+/// Arrays whose short fastest axis lies inside long ones, in any order and direction, and now and then with gaps.
 pub fn narrow_layouts(most_elements: u64) -> impl Strategy<Value = (View, Axes)> {
-    let axis = |sizes| (sizes, any::<bool>(), prop::bool::weighted(0.15), any::<u8>());
-    (axis(2..18u64), prop::collection::vec(axis(2..400u64), 1..4)).prop_map(move |(fastest, others)| {
+    let gap = || prop_oneof![4 => Just(0), 1 => 1..3u64];
+    let axis = |sizes| (sizes, gap(), any::<bool>(), prop::bool::weighted(0.15), any::<u8>());
+    let fastest = prop_oneof![3 => axis(2..18u64), 1 => axis(18..70)];
+    (fastest, prop::collection::vec(axis(2..400u64), 1..4)).prop_map(move |(fastest, others)| {
         let (mut axes, mut span) = (Vec::new(), 1);
-        for (size, reduced, backwards, place) in std::iter::once(fastest).chain(others) {
-            let size = size.min(most_elements / span);
+        for (size, gap, reduced, backwards, place) in std::iter::once(fastest).chain(others) {
+            span += gap;
+            let size = size.min(most_elements / span).max(1);
             axes.push((place, size, if backwards { -(span as i64) } else { span as i64 }, reduced));
             span *= size;
         }
@@ -151,6 +154,7 @@ pub fn tunings() -> impl Strategy<Value = Tuning> {
                 block: 32,
                 panel: 256,
                 piece: 1024,
+                deep_piece: 2048,
                 thread_share: 1024,
                 workgroup: 96,
                 busy_workgroups: 16,

@@ -15,5 +15,6 @@ mod measuring;
 mod pastes;
 mod recorded;
 mod released;
+mod tilings;
 mod traces;
 mod views;

@@ -13,9 +13,14 @@ const ABREAST: usize = 4;
 /// Lanes that take more than half of the vector registers end up on the stack.
 const REGISTER_BYTES: usize = 128;
 
+/// Whether narrow tiles are loaded by shuffles, which beat single loads only for 32-bit lanes.
+pub const fn shuffles<F: Fold, P: Probe>() -> bool {
+    !P::WATCHING && F::UNROLLED && size_of::<F::Item>() == 4
+}
+
 /// Whether special loops for narrow tiles are worth their code.
 pub const fn unrolls<F: Fold, P: Probe>() -> bool {
-    !P::WATCHING && F::UNROLLED && size_of::<F::Item>() == 4 && size_of::<F::Lanes>() <= 32
+    shuffles::<F, P>() && size_of::<F::Lanes>() <= 32
 }
 
 pub struct Across<'a, F: Fold> {

@@ -3,7 +3,7 @@
 
 use bytemuck::Pod;
 
-use super::across::{Across, unrolls};
+use super::across::{Across, shuffles, unrolls};
 use super::along::PAGE;
 use super::watch::Watch;
 use crate::cpu::folds::{Fold, Rows, each_lane};
@@ -52,15 +52,17 @@ impl<F: Fold, P: Probe> Packed<'_, F, P> {
     #[inline(always)]
     fn vectors(&self, width: usize, vectors: &mut [[F::Cell; LANES]]) {
         let (fold, rows) = (self.fold, Rows { count: width, ..self.rows });
-        // Memory serves four streams faster than one, so a long tile is read a quarter apart.
+        // Memory serves four streams faster than one, so a long tile is read a quarter apart. An odd distance keeps
+        // them from competing for the same places in the cache.
         let quarter = if self.items.len() >= 4 * PAGE as usize { vectors.len() / 4 } else { 0 };
+        let quarter = quarter.saturating_sub(1 - quarter % 2);
         for turn in 0..vectors.len() {
             let place = if turn < 4 * quarter { turn % 4 * quarter + turn / 4 } else { turn };
             let (cells, span) = (&mut vectors[place], &self.items[place * LANES * width..][..LANES * width]);
             let watch = self.watch.moved(0, place * LANES);
             let column = |row: usize| F::Item::load(each_lane(|lane| span[lane * width + row]));
-            // Shuffles beat single loads only for 32-bit lanes, and they fill the lanes with the same elements.
-            let lanes = if !P::WATCHING && F::UNROLLED && size_of::<F::Item>() == 4 {
+            // Both ways fill the lanes with the same elements.
+            let lanes = if shuffles::<F, P>() {
                 absorb_transposed(&fold, span, width)
             } else {
                 (0..width).fold(fold.start(column(0)), |lanes, row| {
@@ -90,18 +92,15 @@ impl<F: Fold, P: Probe> Packed<'_, F, P> {
 
 #[inline(always)]
 fn absorb_transposed<F: Fold>(fold: &F, span: &[F::Item], width: usize) -> F::Lanes {
-    let mut columns = four_rows(span, width, 0);
-    let (mut lanes, mut row) = (fold.start(F::Item::load(columns[0])), 0);
-    while row + LANES <= width {
-        lanes = fold.absorb_rows(lanes, each_lane(|step| F::Item::load(columns[step])));
-        row += LANES;
-        if row == width {
-            return lanes;
-        }
-        columns = four_rows(span, width, row);
+    let runs = each_lane(|lane| &span[lane * width..][..width]);
+    let load = |rows: [[F::Item; LANES]; LANES]| each_lane(|step| F::Item::load(rows[step]));
+    let (mut lanes, left) = (fold.start(F::Item::load(each_lane(|lane| runs[lane][0]))), width % LANES);
+    let [a, b, c, d] = each_lane(|lane| runs[lane].as_chunks::<LANES>().0);
+    for (((&a, &b), &c), &d) in a.iter().zip(b).zip(c).zip(d) {
+        lanes = fold.absorb_rows(lanes, load(transposed([a, b, c, d])));
     }
-    for (step, &x) in columns[..LANES - 1].iter().enumerate() {
-        if row + step < width {
+    if left > 0 {
+        for &x in four_rows(span, width, width - left)[..LANES - 1].iter().take(left) {
             lanes = fold.absorb(lanes, F::Item::load(x));
         }
     }

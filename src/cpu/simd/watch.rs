@@ -2,6 +2,7 @@
 
 use super::mixing::Mixing;
 use super::piece::Kernel;
+use super::schedule::Schedule;
 use crate::cpu::folds::Fold;
 use crate::cpu::reader::Window;
 use crate::layout::Order;
@@ -33,14 +34,14 @@ impl<P> Copy for Watch<'_, P> {}
 impl<'a, P: Probe> Watch<'a, P> {
     #[inline(always)]
     pub fn new<F: Fold>(kernel: &'a Kernel<'a, F, P>, window: &Window, position: i64, row_positions: i64) -> Self {
-        let Kernel { probe, problem, plan, .. } = *kernel;
+        let Schedule { problem, plan, mixing, .. } = kernel.schedule;
         let inside = || plan.repartition.loops[plan.tiling.lanes.end..].iter().map(|each| each.size as i64).product();
         let lane_strides = [window.lane_stride, if P::WATCHING { inside() } else { 0 }];
         Self {
-            probe,
+            probe: kernel.probe,
             problem,
             plan,
-            mixing: kernel.mixing.as_ref(),
+            mixing: mixing.as_ref(),
             lane: 0,
             at: [window.at, position],
             row_strides: [window.row_stride, row_positions],
@@ -56,16 +57,25 @@ impl<'a, P: Probe> Watch<'a, P> {
         if P::WATCHING { Self { at: [moved(0), moved(1)], lane: self.lane + lanes, ..self } } else { self }
     }
 
-    fn spots(self, lanes: usize) -> impl Iterator<Item = Spot> {
-        let sizes: Vec<u64> = self.plan.repartition.loops.iter().map(|each| each.size).collect();
-        (0..lanes).map(move |lane| {
-            let [offset, position] = self.moved(0, lane).at;
-            let counters = coordinates_of(position as u64, &sizes, Order::C);
-            Spot {
-                offset,
-                ..self.problem.spot(&self.plan.repartition.coordinates(&counters, self.problem.view.rank()))
-            }
-        })
+    /// The element under this lane, unless it lies over a gap.
+    fn spot(self) -> Option<Spot> {
+        let (plan, [offset, mut position]) = (&self.plan.repartition, self.at);
+        if self.mixing.is_some() {
+            position -= self.gaps_before()? as i64;
+        }
+        let sizes: Vec<u64> = plan.loops.iter().map(|each| each.size).collect();
+        let counters = coordinates_of(position as u64, &sizes, Order::C);
+        Some(Spot { offset, ..self.problem.spot(&plan.coordinates(&counters, self.problem.view.rank())) })
+    }
+
+    /// How many of the mixed lanes before this one lie over gaps, unless it does too.
+    fn gaps_before(self) -> Option<u64> {
+        let (mut rest, mut elements) = (self.lane as u64, 0);
+        for each in &self.plan.repartition.loops[self.plan.tiling.lanes.clone()] {
+            let counter = Some(rest / each.stride as u64).filter(|&counter| counter < each.size)?;
+            (rest, elements) = (rest % each.stride as u64, elements * each.size + counter);
+        }
+        (rest == 0).then(|| self.lane as u64 - elements)
     }
 
     #[inline(always)]
@@ -85,7 +95,10 @@ impl<'a, P: Probe> Watch<'a, P> {
                 *index = (*index as i32).wrapping_add(mixing.index_of(lane)).into();
             }
         }
-        Event::Read { how, spots: self.spots(lanes).collect(), states }
+        let spots: Vec<_> = (0..lanes).map(|lane| self.moved(0, lane).spot()).collect();
+        let mut under_states = spots.iter();
+        states.retain(|_| under_states.next().is_none_or(Option::is_some));
+        Event::Read { how, spots: spots.into_iter().flatten().collect(), states }
     }
 
     /// Puts what four lanes hold into their outputs' cells, which are `fresh` if they hold nothing yet.
@@ -119,7 +132,7 @@ impl<'a, P: Probe> Watch<'a, P> {
     }
 
     fn combination(self, what: Combining, lanes: &[i32], parts: Vec<Running>, results: Vec<Running>) -> Event {
-        let outputs = lanes.iter().flat_map(|&lane| self.moved(0, lane as usize).spots(1)).map(|spot| spot.output);
+        let outputs = lanes.iter().filter_map(|&lane| self.moved(0, lane as usize).spot()).map(|spot| spot.output);
         Event::Combine { what, outputs: outputs.collect(), parts, results }
     }
 }

@@ -1,0 +1,58 @@
+//! The kernel that each kind of layout gets at full size. `./dev bench shapes` times such layouts.
+
+use stridelab::internals::{Axes, Direction, Params, Problem, StridelabPlan, Tuning};
+use stridelab::{DType, Op, View};
+
+fn kernel(op: Op, view: View, axes: &[usize]) -> &'static str {
+    let problem = Problem::new(view, axes.iter().copied().collect(), op, DType::F32, Params::default()).unwrap();
+    let tiling = StridelabPlan::new(&problem, &Tuning::default()).tiling;
+    match tiling.direction.value {
+        _ if tiling.mixed => "mixed",
+        _ if tiling.interleaved => "interleaved",
+        _ if tiling.lane_stride != 1 => "gathered",
+        Direction::Along => "along",
+        Direction::Across => "across",
+    }
+}
+
+fn dense(shape: &[u64]) -> View {
+    View::contiguous(shape).unwrap()
+}
+
+#[test]
+fn short_rows_are_transposed_in_registers() {
+    let rows = |op, length| kernel(op, dense(&[500_000, length]), &[1]);
+    assert_eq!(
+        [3, 21, 64, 65].map(|length| rows(Op::ArgMax, length)),
+        ["interleaved", "interleaved", "interleaved", "along"]
+    );
+    assert_eq!([21, 33].map(|length| rows(Op::Sum, length)), ["interleaved", "along"]);
+}
+
+#[test]
+fn a_narrow_loop_mixes_lanes_even_over_few_rows() {
+    for depth in [4, 8, 30, 32] {
+        assert_eq!(kernel(Op::Sum, dense(&[100, depth, 60, 7, 7]), &[1, 3]), "mixed", "{depth} rows");
+    }
+    assert_eq!(kernel(Op::Sum, dense(&[100, 4, 60, 3, 200]), &[1, 3]), "across");
+}
+
+#[test]
+fn a_few_channels_mix_lanes_and_many_do_not() {
+    assert_eq!([8, 64].map(|channels| kernel(Op::Sum, dense(&[1000, channels, 256]), &[0, 2])), ["mixed", "along"]);
+}
+
+#[test]
+fn mixed_lanes_read_over_small_gaps_only() {
+    let colours = |pitch| kernel(Op::Sum, View::new(&[1_000_000, 3], &[pitch, 1], 0).unwrap(), &[0]);
+    assert_eq!([4, 9, 10].map(colours), ["mixed", "mixed", "gathered"]);
+    let columns = |pitch| kernel(Op::Sum, View::new(&[10_000, 100], &[pitch, 1], 0).unwrap(), &[0]);
+    assert_eq!([116, 117].map(columns), ["mixed", "across"]);
+}
+
+#[test]
+fn a_transposed_result_does_not_make_a_piece_too_long_to_cancel() {
+    let view = View::new(&[4096, 64, 512], &[1, 4096, 64 * 4096], 0).unwrap();
+    let problem = Problem::new(view, Axes::from_iter([2]), Op::Sum, DType::F32, Params::default()).unwrap();
+    assert_eq!(StridelabPlan::new(&problem, &Tuning::default()).grid.blocks, [64, 32, 4096]);
+}
