@@ -27,6 +27,13 @@ test('mixing the lanes is an edit, which Back undoes', async ({ page, open }) =>
   await expect(page.locator('main')).toContainText('gather4');
 });
 
+test('the switch says why a layout cannot mix its lanes', async ({ page, open }) => {
+  await open('shape=3,16&axes=1&op=sum&walker=simd&mix=1');
+  await expect(page.getByText('These lanes cannot mix')).toBeVisible();
+  await open('shape=16,3&axes=0&op=sum&walker=simd&mix=1');
+  await expect(page.getByText('These lanes cannot mix')).toBeHidden();
+});
+
 test('the odometer carries, with the same moves in every panel', async ({ page, open }) => {
   await open();
   await button(page, 'Next carry').click();

@@ -203,10 +203,16 @@ pub fn Walking() -> impl IntoView {
     };
     let mix = move || {
         let toggle = move || store.edit(Place::Walker, |state| state.walk.mixes ^= true);
-        setting(
-            "Mix loops in the lanes",
-            switch("Mix loops in the lanes", store.watch(|state| state.walk.mixes), toggle),
-        )
+        let control = switch("Mix loops in the lanes", store.watch(|state| state.walk.mixes), toggle);
+        let has_effect = move || store.scene.with(|scene| scene.walk.mixes == scene.mixes_lanes());
+        view! {
+            {setting("Mix loops in the lanes", control)}
+            <p class="note" hidden=has_effect>
+                "These lanes cannot mix. That takes a short fastest loop, kept and reduced loops with no gaps, "
+                "and four rows of them: try shape (16, 3) over axis 0."
+            </p>
+        }
+        .into_any()
     };
     let own = move || {
         let (switches, settings) = match walker.get() {
