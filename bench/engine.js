@@ -6,6 +6,37 @@ import { median, percent, printTable, times } from './report.js';
 const SQUARE = { shape: [4096, 4096] };
 const DIRECTIONS = { rows: [1], columns: [0] };
 
+/** Layouts near the planner's thresholds. Each spans 64 MiB of f32, or a little less. */
+const AWKWARD = [
+  { name: 'channels last', shape: [5_592_405, 3], axes: [1] },
+  { name: 'classes last', shape: [798_915, 21], axes: [1] },
+  { name: 'short rows', shape: [167_772, 100], axes: [1] },
+  { name: 'few channels', shape: [10_699, 8, 196], axes: [0, 2] },
+  { name: 'odd rank 5', shape: [190, 30, 60, 7, 7], axes: [1, 3] },
+  { name: 'shallow rank 5', shape: [1426, 4, 60, 7, 7], axes: [1, 3] },
+  { name: 'small tiles', shape: [24_966, 96, 7], axes: [1] },
+  { name: 'without alpha', shape: [4_194_304, 3], strides: [4, 1], axes: [0] },
+  { name: 'every third', shape: [3289, 1700], strides: [5100, 3], axes: [1] },
+];
+
+/**
+ * Sizes that are no powers of two, short loops and gaps.
+ * @param {Bench} bench
+ */
+export async function shapes(bench) {
+  const ops = ['argmax', 'sum', 'mean'];
+  const call = await bench.open('engine');
+  await call('start', bench.threads);
+  await call('load', 'f32', 2 ** 24, 'random');
+  const rows = [];
+  for (const { name, ...layout } of AWKWARD) {
+    /** @type {number[]} */
+    const [read, ...measured] = await call('time', [{ contender: 'bandwidth' }, ...ops.map((op) => ({ contender: 'threads', op, ...layout }))]);
+    rows.push([name, `(${layout.shape.join(', ')})`, layout.axes.join(', '), ...measured.map((ms) => `${ms.toFixed(1)} (${percent(read / ms)})`)]);
+  }
+  printTable(['ms (share of read)', 'shape', 'axes', ...ops], rows);
+}
+
 /**
  * libnd4j's own sweep: every subset of the axes, in both orders.
  * @param {Bench} bench

@@ -3,7 +3,7 @@ import os from 'node:os';
 import { chromium } from '@playwright/test';
 import { launchOptions } from '../tools/chromium.js';
 import { serve } from '../tools/server.js';
-import { kinds, scaling, sweep } from './engine.js';
+import { kinds, scaling, shapes, sweep } from './engine.js';
 import { peers } from './peers.js';
 import { repaint } from './repaint.js';
 
@@ -16,7 +16,7 @@ import { repaint } from './repaint.js';
  */
 
 /** @type {Record<string, (bench: Bench) => Promise<void>>} */
-const PARTS = { peers, sweep, kinds, scaling, repaint };
+const PARTS = { peers, sweep, shapes, kinds, scaling, repaint };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = chosen.find((part) => !Object.hasOwn(PARTS, part));
 if (unknown) {
