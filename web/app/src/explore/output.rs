@@ -41,7 +41,7 @@ pub fn strip(svg: &mut Svg, moment: &Moment, focus: &Focus, width: f64) {
     if outputs == 0 {
         return svg.text("l i3", (LABEL, y + 18.0), "There are none.");
     }
-    let pitch = (scene.place(false, outputs - 1).length() as f64 * 6.7 + 6.0).max(48.0);
+    let pitch = (scene.place(false, outputs - 1).length() as f64 * 6.7 + 12.0).max(48.0);
     let fitting = ((width - LABEL) / pitch) as u64;
     let shown = if outputs <= fitting { outputs } else { (((width - LABEL - 32.0) / pitch) as u64).max(1) };
     let anchor = focus.anchor.map(|spot| spot.output).or(moment.outputs().first().copied()).unwrap_or(0);
