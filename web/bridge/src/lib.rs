@@ -3,5 +3,5 @@
 mod object;
 mod request;
 
-pub use object::{byte_array, new_bytes, object, thrown, view_fields};
+pub use object::{byte_array, known_string, new_bytes, object, thrown, view_fields};
 pub use request::Request;

@@ -7,8 +7,8 @@ use stridelab::internals::Result;
 use stridelab::{Error, ErrorCode, View};
 use wasm_bindgen::prelude::*;
 
-/// A field's name as a JavaScript string. Decoding one costs more than most of a small reduction, so each is kept.
-pub fn field_name(name: &'static str) -> JsValue {
+/// A name as a JavaScript string. Decoding one costs more than most of a small reduction, so each is kept.
+pub fn known_string(name: &'static str) -> JsValue {
     thread_local! {
         static NAMES: RefCell<Vec<(&'static str, JsValue)>> = const { RefCell::new(Vec::new()) };
     }
@@ -24,7 +24,7 @@ pub fn field_name(name: &'static str) -> JsValue {
 pub fn object(fields: impl IntoIterator<Item = (&'static str, JsValue)>) -> JsValue {
     let object = Object::new();
     for (key, value) in fields {
-        Reflect::set(&object, &field_name(key), &value).unwrap_throw();
+        Reflect::set(&object, &known_string(key), &value).unwrap_throw();
     }
     object.into()
 }
@@ -47,7 +47,7 @@ pub fn view_fields(view: &View) -> [(&'static str, JsValue); 3] {
 
 /// Memory outside the module's own, which a worker can hand over.
 pub fn new_bytes(length: usize) -> Result<Uint8Array> {
-    let class = Reflect::get(&js_sys::global(), &field_name("Uint8Array")).unwrap_throw();
+    let class = Reflect::get(&js_sys::global(), &known_string("Uint8Array")).unwrap_throw();
     let refusal = |_| ErrorCode::TooLarge.because(format!("there is no memory left for a result of {length} bytes"));
     construct(&class, &Array::of1(&(length as f64).into())).map(JsCast::unchecked_into).map_err(refusal)
 }

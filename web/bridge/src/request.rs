@@ -11,7 +11,7 @@ use stridelab::internals::{
 use stridelab::{DType, Error, ErrorCode, Op, Storage, View};
 use wasm_bindgen::prelude::*;
 
-use crate::object::field_name;
+use crate::object::known_string;
 
 pub struct Request(pub JsValue);
 
@@ -38,7 +38,7 @@ fn whole(key: &str, value: &JsValue, least: f64) -> Result<i64> {
 
 impl Request {
     pub fn get(&self, key: &'static str) -> Option<JsValue> {
-        let value = self.0.is_object().then(|| Reflect::get(&self.0, &field_name(key)).ok())??;
+        let value = self.0.is_object().then(|| Reflect::get(&self.0, &known_string(key)).ok())??;
         (!value.is_null_or_undefined()).then_some(value)
     }
 

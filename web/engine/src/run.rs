@@ -6,7 +6,7 @@ use std::rc::Rc;
 use js_sys::{Array, Promise};
 use stridelab::internals::{GpuTiming, Host, Problem, Result, Tuning, Walker, run_on_cpu};
 use stridelab::{ErrorCode, Gpu, Values};
-use stridelab_bridge::{Request, object, thrown};
+use stridelab_bridge::{Request, known_string, object, thrown};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
@@ -48,9 +48,9 @@ pub fn reduce(buffer: Buffer, request: JsValue, call: Call) -> Promise {
         let shape: Array = problem.result_shape(keepdims).into_iter().map(|size| JsValue::from(size as f64)).collect();
         Ok(object([
             ("shape", shape.into()),
-            ("dtype", problem.result_type().name().into()),
+            ("dtype", known_string(problem.result_type().name())),
             ("values", values),
-            ("backend", backend.name().into()),
+            ("backend", known_string(backend.name())),
             ("timing", timing),
         ]))
     };
