@@ -92,6 +92,19 @@ impl Problem {
         self.op.recipe()
     }
 
+    /// Whether this is a plain sum or extreme of a type that the lanes hold as it is stored.
+    pub fn is_read_in_place(&self) -> bool {
+        let Recipe { map, fold, finish, .. } = self.recipe();
+        let fits_lanes = match self.dtype {
+            DType::F32 | DType::F64 | DType::I32 => true,
+            DType::I64 | DType::U64 => finish == Finish::AsIs,
+            _ => false,
+        };
+        fits_lanes
+            && map == Map::Identity
+            && !matches!(fold, FoldKind::Product | FoldKind::Moments | FoldKind::LogSumExp)
+    }
+
     pub fn result_type(&self) -> DType {
         self.recipe().result_type(self.dtype)
     }

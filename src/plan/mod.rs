@@ -6,6 +6,7 @@ mod grid;
 mod libnd4j;
 mod mixed;
 mod numpy;
+mod pieces;
 mod pytorch;
 mod repartition;
 mod stridelab;

@@ -1,14 +1,10 @@
 //! Stridelab's planner: read memory once, forwards, in long runs, whichever axes are reduced.
 
+use super::pieces::{blocks, stretched};
 use super::{Decision, Direction, Grid, Loop, Repartition, Switch, Tiling, Tuning, Verdict};
 use crate::layout::{Axes, View};
 use crate::problem::Problem;
 use crate::sorting::sort_few;
-
-/// The outputs in a row that fill a cache line, and the multiple that keeps a cut from leaving a vector tail.
-const LINE: u64 = 16;
-/// Enough pieces that the threads finish at nearly the same time.
-const PLENTY: u64 = 16;
 
 /// Drops size-1 axes, turns negative strides round, orders the loops by stride, and merges them.
 pub fn arrange(view: &View, axes: Axes, indexed: bool, tuning: &Tuning) -> Repartition {
@@ -58,7 +54,9 @@ impl StridelabPlan {
     pub fn new(problem: &Problem, tuning: &Tuning) -> Self {
         let indexed = problem.recipe().fold.is_indexed();
         let mut repartition = arrange(&problem.view, problem.axes, indexed, tuning);
-        let mut tiling = Tiling::new(&repartition.loops, problem, tuning);
+        let usual = Tiling::new(&repartition.loops, problem, tuning);
+        let (mut tiling, tuning) =
+            stretched(&repartition.loops, &usual, problem, tuning).unwrap_or_else(|| (usual, tuning.clone()));
         if let Some(rows) = tiling.rows.filter(|_| indexed && tiling.direction.value == Direction::Across) {
             // A lane keeps the first of equal values, so the rows must come in the order that ties are settled in.
             let rows = &mut repartition.loops[rows];
@@ -69,7 +67,7 @@ impl StridelabPlan {
                 repartition.record(Decision::FlipForTies(axes));
             }
         }
-        let grid = Grid::new(&repartition.loops, blocks(&repartition.loops, &tiling, tuning));
+        let grid = Grid::new(&repartition.loops, blocks(&repartition.loops, &tiling, &tuning));
         Self { origin: repartition.origin(&problem.view), repartition, tiling, grid }
     }
 
@@ -80,8 +78,11 @@ impl StridelabPlan {
             let size = if place == self.tiling.lanes.start { self.tiling.step } else { loops[place].size };
             let (inner, step) = (values.len(), step_in(&loops[place]) as i32);
             values.resize(inner * size as usize, 0);
-            for lane in inner..values.len() {
-                values[lane] = values[lane - inner].wrapping_add(step);
+            let mut known = inner;
+            while known < values.len() {
+                let ((first, rest), moved) = (values.split_at_mut(known), step.wrapping_mul((known / inner) as i32));
+                rest.iter_mut().zip(&*first).for_each(|(value, earlier)| *value = earlier.wrapping_add(moved));
+                known *= 2;
             }
         }
         values
@@ -91,57 +92,4 @@ impl StridelabPlan {
     pub fn threads(&self, elements: u64, tuning: &Tuning) -> u64 {
         tuning.threads.min(self.grid.pieces()).min(elements / tuning.thread_share).max(1)
     }
-}
-
-/// Fills a piece from the innermost loop outwards, until its outputs or its elements reach their budget.
-fn blocks(loops: &[Loop], tiling: &Tiling, tuning: &Tuning) -> Vec<u64> {
-    let elements = loops.iter().fold(1, |count: u64, each| count.saturating_mul(each.size));
-    let goes_deep = tiling.direction.value == Direction::Across && elements >= PLENTY * tuning.deep_piece;
-    let piece = if goes_deep { tuning.deep_piece } else { tuning.piece };
-    let mut blocks = vec![1; loops.len()];
-    for place in tiling.lanes.clone() {
-        blocks[place] = if place == tiling.lanes.start { tiling.step } else { loops[place].size.max(1) };
-    }
-    if let Some(rows) = tiling.rows.filter(|_| tiling.interleaved) {
-        blocks[rows] = loops[rows].size;
-    }
-    if tiling.mixed {
-        // Sorting the lanes out costs a merge for each of them, so a tile goes as deep as a piece allows.
-        let (place, lanes) = (tiling.rows.unwrap_or(tiling.lanes.start), blocks.iter().product::<u64>());
-        let (size, row) = (loops[place].size, blocks[place]);
-        let tiles = size.div_ceil(row * (piece / lanes).max(tuning.mixed_rows).min(tuning.block));
-        blocks[place] = size.div_ceil(tiles).next_multiple_of(row * 4).min(size);
-    }
-    // Where the output's fastest loop is not the input's, a panel still takes enough of it to write whole lines.
-    if let Some(place) = loops.iter().position(|each| !each.reduced && each.logical.abs() == 1) {
-        blocks[place] = blocks[place].max(loops[place].size.clamp(1, (2 * LINE).min(tuning.panel / LINE).max(1)));
-    }
-    for (place, each) in loops.iter().enumerate().rev() {
-        if tiling.mixed && place == tiling.rows.unwrap_or(tiling.lanes.start) {
-            continue;
-        }
-        let others = |reduced: bool| -> u64 {
-            let side = (0..loops.len()).filter(|&other| other != place && loops[other].reduced == reduced);
-            side.map(|other| blocks[other]).product()
-        };
-        let (outputs, depth) = (others(false), others(true));
-        let room = piece / (outputs * depth);
-        // Partial results cost a merge for each output, so a piece goes at least one block deep, unless that
-        // would make it too long to cancel in good time.
-        let least_depth = tuning.block.min(2 * LINE * tuning.piece / outputs);
-        let most = if each.reduced { room.max(least_depth / depth) } else { room.min(tuning.panel / outputs) };
-        let most = most.max(blocks[place]);
-        let even = each.size.div_ceil(each.size.div_ceil(most).max(1));
-        // Vectors take four lanes at a time, and a tile four rows.
-        let fours = (tiling.lanes.start == place || tiling.rows == Some(place)) && most >= 4;
-        let aligned = even.max(blocks[place]).next_multiple_of(if most >= 4 * LINE {
-            LINE
-        } else if fours {
-            4
-        } else {
-            1
-        });
-        blocks[place] = aligned.min(each.size).max(1);
-    }
-    blocks
 }

@@ -37,6 +37,9 @@ pub struct Tuning {
     pub tile: u64,
     /// The most outputs side by side in a tile.
     pub strip: u64,
+    /// How many times as wide a strip and a panel of 32-bit elements may be, where a large array is read in place. A
+    /// tile along one output may grow by its square.
+    pub stretch: u64,
     /// The rows of a wide tile that are loaded at a time.
     pub sweep: u64,
     /// The rows that amply repay sorting out lanes which mix kept and reduced loops. A narrow loop settles for fewer.
@@ -77,6 +80,7 @@ impl Default for Tuning {
             packed: 32,
             tile: 4096,
             strip: 4096,
+            stretch: 4,
             sweep: 8,
             mixed_rows: 32,
             mixed_gap: 16,

@@ -136,6 +136,7 @@ impl Tuning {
             packed: 1,
             tile: piece.min(32),
             strip: 8,
+            stretch: 1,
             sweep: 4,
             // Lessons count on the walks without it, so a walk mixes lanes only when asked to.
             mixed_rows: u64::MAX,

@@ -1,11 +1,13 @@
 //! Every CPU backend against `naive`, and `threads` against `simd` bit for bit.
 
 use proptest::prelude::*;
-use stridelab::internals::{Axes, Number, Tuning, Uninterrupted, copy_reduced_last, finish_now, run_on_cpu};
+use stridelab::internals::{
+    Axes, Number, StridelabPlan, Tuning, Uninterrupted, copy_reduced_last, finish_now, run_on_cpu,
+};
 use stridelab::{Backend, DType, Op, Reduction, View};
 
 use crate::cases::stored;
-use crate::generate::{Sample, mixes_lanes, narrow_layouts, samples, samples_on, seeded, tunings};
+use crate::generate::{Sample, layouts, mixes_lanes, narrow_layouts, samples, samples_on, seeded, tunings};
 
 proptest! {
     #![proptest_config(seeded(4000))]
@@ -17,6 +19,20 @@ proptest! {
             sample.assert_right(&buffer, &sample.run(&buffer, backend, &tuning), backend.name());
         }
     }
+}
+
+/// Treats a few thousand elements as a large array.
+fn stretching() -> Tuning {
+    Tuning { tile: 32, strip: 32, mixed_rows: 4, block: 8, panel: 64, piece: 256, deep_piece: 512, ..Tuning::default() }
+}
+
+fn stretched_samples() -> impl Strategy<Value = Sample> {
+    let is_stretched = |Sample { problem, .. }: &Sample| {
+        StridelabPlan::new(problem, &stretching())
+            != StridelabPlan::new(problem, &Tuning { stretch: 1, ..stretching() })
+    };
+    let layouts = prop_oneof![layouts(30_000), narrow_layouts(30_000)];
+    samples_on(&[DType::F32, DType::F64, DType::I32, DType::U64], layouts).prop_filter("not stretched", is_stretched)
 }
 
 fn mixed_samples() -> impl Strategy<Value = Sample> {
@@ -37,6 +53,12 @@ proptest! {
     fn narrow_axes_agree_with_naive_at_full_size(sample in samples_on(DType::ALL, narrow_layouts(100_000))) {
         let buffer = sample.buffer();
         sample.assert_right(&buffer, &sample.run(&buffer, Backend::Simd, &Tuning::default()), "simd");
+    }
+
+    #[test]
+    fn stretched_tiles_agree_with_naive(sample in stretched_samples()) {
+        let buffer = sample.buffer();
+        sample.assert_right(&buffer, &sample.run(&buffer, Backend::Simd, &stretching()), "simd");
     }
 
     #[test]

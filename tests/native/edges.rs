@@ -136,3 +136,12 @@ fn what_lies_in_the_gaps_of_a_view_never_counts() {
     assert_everywhere(colours(Op::ArgMax), &data, Values::I32(vec![9000]));
     assert_everywhere(colours(Op::Sum), &data, Values::F32(vec![3.0]));
 }
+
+#[test]
+fn a_row_left_over_from_the_fours_is_added_in_blocks_too() {
+    let reduction = Reduction::new(Op::Sum, View::contiguous(&[129, 65_536]).unwrap()).axes(&[1]);
+    let Values::F32(sums) = reduction.run(&vec![0.1f32; 129 * 65_536], Backend::Simd).unwrap().values else {
+        panic!("the sums are not f32")
+    };
+    assert!(sums.iter().all(|sum| (sum / 6553.6 - 1.0).abs() < 5e-6), "{sums:?}");
+}

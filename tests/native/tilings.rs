@@ -51,6 +51,20 @@ fn mixed_lanes_read_over_small_gaps_only() {
 }
 
 #[test]
+fn only_a_large_array_that_is_read_in_place_gets_wider_tiles() {
+    let width = |op, dtype, shape: &[u64], axis| {
+        let problem = Problem::new(dense(shape), Axes::from_iter([axis]), op, dtype, Params::default()).unwrap();
+        let plan = StridelabPlan::new(&problem, &Tuning::default());
+        plan.tiling.width(&plan.repartition.loops)
+    };
+    assert_eq!([256, 64].map(|rows| width(Op::ArgMax, DType::F32, &[rows, 50_257], 1)), [50_257, 4096]);
+    assert_eq!(width(Op::Sum, DType::F32, &[256, 40_000], 0), 4096, "wider pieces would be too few to share");
+    let columns = |(op, dtype)| width(op, dtype, &[21, 1 << 20], 0);
+    assert_eq!([(Op::Sum, DType::F32), (Op::Sum, DType::F64)].map(columns), [16_384, 8192]);
+    assert_eq!([(Op::Sum, DType::U8), (Op::Norm2, DType::F32)].map(columns), [4096, 4096]);
+}
+
+#[test]
 fn a_transposed_result_does_not_make_a_piece_too_long_to_cancel() {
     let view = View::new(&[4096, 64, 512], &[1, 4096, 64 * 4096], 0).unwrap();
     let problem = Problem::new(view, Axes::from_iter([2]), Op::Sum, DType::F32, Params::default()).unwrap();

@@ -78,6 +78,21 @@ proptest! {
 }
 
 #[test]
+fn rows_and_lanes_that_are_spread_apart_show_their_own_elements() {
+    for (shape, axis, op) in [([9, 1030], 0, Op::Max), ([301, 21], 1, Op::ArgMax)] {
+        let view = View::contiguous(&shape).unwrap();
+        let problem = Problem::new(view, Axes::from_iter([axis]), op, DType::I32, Params::default()).unwrap();
+        let trace = Trace::record(&problem, Walker::Simd, &Tuning::default(), &Number::Int, usize::MAX);
+        let mut read: Vec<Spot> = reads(&trace, false).collect();
+        assert!(read.iter().all(|&spot| spot == problem.spot(&problem.coordinates(spot.output, spot.index))));
+        let second_row = read.iter().find(|spot| spot.index > 0).unwrap();
+        assert!(read[1].output > 1 || second_row.index > 1, "{shape:?} is not spread");
+        read.sort_by_key(|spot| spot.offset);
+        assert!(read.iter().map(|spot| spot.offset).eq(0..problem.view.count() as i64));
+    }
+}
+
+#[test]
 fn a_trillion_elements_are_walked_with_no_buffer() {
     let view = View::new(&[1_000_000, 1_000_000], &[-1, -1_000_000], 0).unwrap().at_lowest_offset();
     for axes in [vec![], vec![0], vec![1], vec![0, 1]] {

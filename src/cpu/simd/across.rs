@@ -30,6 +30,8 @@ pub struct Across<'a, F: Fold> {
     pub block: usize,
     /// The rows that are loaded at a time.
     pub sweep: usize,
+    /// Whether a sweep takes one row from each quarter of the block, and so continues four long streams.
+    pub spread: bool,
     /// The lanes' states between the sweeps of a block.
     pub carried: &'a mut [F::Lanes],
     pub scratch: &'a mut [u64],
@@ -56,10 +58,15 @@ impl<F: Fold> Across<'_, F> {
         while start < rows.count {
             let block = Rows { count: self.block.min(rows.count - start), first: rows.index(start as i32), ..rows };
             let mut first = 0;
+            let quads = if self.spread { block.count / ROWS_TOGETHER } else { 0 };
             while first < block.count {
-                let count = self.sweep.min(block.count - first);
-                let tile = self.reader.load(&window.part(start + first, count), self.scratch);
-                let sweep = Sweep { fold, tile, first, count, block, watch: watch.moved(start + first, 0) };
+                let (top, count, apart) = match first / ROWS_TOGETHER {
+                    quad if quad < quads => (start + quad, ROWS_TOGETHER, quads),
+                    _ => (start + first, self.sweep.min(block.count - first), 1),
+                };
+                let part = Window { row_stride: window.row_stride * apart as i64, ..window.part(top, count) };
+                let tile = self.reader.load(&part, self.scratch);
+                let sweep = Sweep { fold, tile, first, count, block, watch: watch.moved(top, 0).spread(apart, 1) };
                 sweep.vectors(carried);
                 if !tail.is_empty() {
                     sweep.tail(vectors.len() * LANES, tail);

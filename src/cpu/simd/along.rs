@@ -36,7 +36,7 @@ pub struct Run<'a, T, P> {
 }
 
 impl<F: RunFold> Along<'_, F> {
-    /// Reads four rows at a time, because memory serves four long streams half as fast again as one.
+    /// Reads four rows at a time, because memory serves four long streams faster than one.
     #[inline(never)]
     pub fn reduce<P: Probe>(&mut self, cells: &mut [F::Cell], window: &Window, rows: Rows, watch: Watch<'_, P>) {
         let Self { fold, ranks, cell_step, .. } = *self;
@@ -90,8 +90,11 @@ pub trait RunFold: Fold {
 
 impl<F: Join> RunFold for F {
     #[inline(never)]
-    fn fold_one<P: Probe>(&self, cells: &mut [F::Cell], run: &Run<'_, F::Item, P>, _: &Ranks) {
-        cells[run.cell] = fold_block(self, cells[run.cell], run.items, run.watch);
+    fn fold_one<P: Probe>(&self, cells: &mut [F::Cell], run: &Run<'_, F::Item, P>, ranks: &Ranks) {
+        let length = ACCUMULATORS * LANES * ranks.block;
+        for (number, block) in run.items.chunks(length).enumerate() {
+            cells[run.cell] = fold_block(self, cells[run.cell], block, run.watch.moved(0, number * length));
+        }
     }
 
     #[inline(always)]

@@ -24,18 +24,22 @@ impl<F: Fold> Across<'_, F> {
     ) {
         let whole = Window { lanes: window.lanes * rows.count, lane_stride: 1, rows: 1, ..*window };
         let items = self.reader.load(&whole, self.scratch).lanes(0, 0, whole.lanes);
-        let (tile, (vectors, tail)) =
-            (Packed { fold: self.fold, items, rows, fresh, watch }, cells.as_chunks_mut::<LANES>());
+        let (tile, whole_vectors) =
+            (Packed { fold: self.fold, items, rows, fresh, watch }, cells.len() / LANES * LANES);
+        let (vectors, tail) = cells.split_at_mut(whole_vectors);
+        // In a long tile each lane reads a quarter, as a stream of its own. An odd distance keeps them from competing
+        // for the same places in the cache.
+        let quarter = if items.len() >= 4 * PAGE as usize { vectors.len() / LANES } else { 0 };
         // A known width unrolls the loop and drops its bounds checks. Only the commonest are worth the code.
         let unrolls = unrolls::<F, P>();
         match rows.count {
-            2 if unrolls => tile.vectors(2, vectors),
-            3 if unrolls => tile.vectors(3, vectors),
-            4 if unrolls => tile.vectors(4, vectors),
-            8 if unrolls => tile.vectors(8, vectors),
-            width => tile.vectors(width, vectors),
+            2 if unrolls => tile.vectors(2, 0, vectors),
+            3 if unrolls => tile.vectors(3, 0, vectors),
+            4 if unrolls => tile.vectors(4, 0, vectors),
+            8 if unrolls => tile.vectors(8, 0, vectors),
+            width => tile.vectors(width, quarter.saturating_sub(1 - quarter % 2), vectors),
         }
-        tile.tail(vectors.len() * LANES, tail);
+        tile.tail(whole_vectors, tail);
     }
 }
 
@@ -50,20 +54,17 @@ struct Packed<'a, F: Fold, P> {
 
 impl<F: Fold, P: Probe> Packed<'_, F, P> {
     #[inline(always)]
-    fn vectors(&self, width: usize, vectors: &mut [[F::Cell; LANES]]) {
+    fn vectors(&self, width: usize, quarter: usize, cells: &mut [F::Cell]) {
         let (fold, rows) = (self.fold, Rows { count: width, ..self.rows });
-        // Memory serves four streams faster than one, so a long tile is read a quarter apart. An odd distance keeps
-        // them from competing for the same places in the cache.
-        let quarter = if self.items.len() >= 4 * PAGE as usize { vectors.len() / 4 } else { 0 };
-        let quarter = quarter.saturating_sub(1 - quarter % 2);
-        for turn in 0..vectors.len() {
-            let place = if turn < 4 * quarter { turn % 4 * quarter + turn / 4 } else { turn };
-            let (cells, span) = (&mut vectors[place], &self.items[place * LANES * width..][..LANES * width]);
-            let watch = self.watch.moved(0, place * LANES);
-            let column = |row: usize| F::Item::load(each_lane(|lane| span[lane * width + row]));
+        for turn in 0..cells.len() / LANES {
+            let (first, apart) = if turn < quarter { (turn, quarter) } else { (turn * LANES, 1) };
+            let (cells, pitch) = (&mut cells[first..][..(LANES - 1) * apart + 1], apart * width);
+            let span = &self.items[first * width..][..(LANES - 1) * pitch + width];
+            let watch = self.watch.moved(0, first).spread(1, apart);
+            let column = |row: usize| F::Item::load(each_lane(|lane| span[lane * pitch + row]));
             // Both ways fill the lanes with the same elements.
             let lanes = if shuffles::<F, P>() {
-                absorb_transposed(&fold, span, width)
+                absorb_transposed(&fold, span, width, pitch)
             } else {
                 (0..width).fold(fold.start(column(0)), |lanes, row| {
                     let lanes = fold.absorb(lanes, column(row));
@@ -72,7 +73,10 @@ impl<F: Fold, P: Probe> Packed<'_, F, P> {
                     lanes
                 })
             };
-            watch.spill(&fold, fold.spill(lanes, rows), cells, self.fresh);
+            let spilled = fold.spill(lanes, rows);
+            let mut four = if self.fresh { spilled } else { each_lane(|lane| cells[lane * apart]) };
+            watch.spill(&fold, spilled, &mut four, self.fresh);
+            (0..LANES).for_each(|lane| cells[lane * apart] = four[lane]);
         }
     }
 
@@ -91,8 +95,8 @@ impl<F: Fold, P: Probe> Packed<'_, F, P> {
 }
 
 #[inline(always)]
-fn absorb_transposed<F: Fold>(fold: &F, span: &[F::Item], width: usize) -> F::Lanes {
-    let runs = each_lane(|lane| &span[lane * width..][..width]);
+fn absorb_transposed<F: Fold>(fold: &F, span: &[F::Item], width: usize, pitch: usize) -> F::Lanes {
+    let runs = each_lane(|lane| &span[lane * pitch..][..width]);
     let load = |rows: [[F::Item; LANES]; LANES]| each_lane(|step| F::Item::load(rows[step]));
     let (mut lanes, left) = (fold.start(F::Item::load(each_lane(|lane| runs[lane][0]))), width % LANES);
     let [a, b, c, d] = each_lane(|lane| runs[lane].as_chunks::<LANES>().0);
@@ -100,20 +104,20 @@ fn absorb_transposed<F: Fold>(fold: &F, span: &[F::Item], width: usize) -> F::La
         lanes = fold.absorb_rows(lanes, load(transposed([a, b, c, d])));
     }
     if left > 0 {
-        for &x in four_rows(span, width, width - left)[..LANES - 1].iter().take(left) {
+        for &x in four_rows(span, width, pitch, width - left)[..LANES - 1].iter().take(left) {
             lanes = fold.absorb(lanes, F::Item::load(x));
         }
     }
     lanes
 }
 
-/// Rows `first` to `first + 3` of four outputs that lie one after another. Rows past the width hold anything.
+/// Rows `first` to `first + 3` of four outputs that start `pitch` apart. Rows past the width hold anything.
 #[inline(always)]
-fn four_rows<T: Pod>(span: &[T], width: usize, first: usize) -> [[T; LANES]; LANES] {
+fn four_rows<T: Pod>(span: &[T], width: usize, pitch: usize, first: usize) -> [[T; LANES]; LANES] {
     transposed(each_lane(|lane| {
         // The last output's load would reach past the span, so it starts early and is shifted down.
         let early = if lane + 1 == LANES { (first + LANES).saturating_sub(width) } else { 0 };
-        let loaded = &span[lane * width + first - early..][..LANES];
+        let loaded = &span[lane * pitch + first - early..][..LANES];
         let shifted = |by: usize| each_lane(|step| loaded[(step + by).min(LANES - 1)]);
         match early {
             0 => shifted(0),

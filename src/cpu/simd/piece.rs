@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::across::Across;
-use super::along::{ACCUMULATORS, Along, RunFold};
+use super::along::{ACCUMULATORS, Along, PAGE, RunFold};
 use super::schedule::{Piece, Schedule};
 use super::tiles::{CELL, INDEX, OFFSET, Operands, POSITION, REPEAT, Tiles};
 use super::watch::Watch;
@@ -67,14 +67,16 @@ impl<F: RunFold, P: Probe> Kernel<'_, F, P> {
 
     #[inline(never)]
     fn across(&self, tiles: &mut Tiles, Workspace { cells, unsorted, carried, scratch }: &mut Workspace<F>) {
-        let Schedule { plan, tuning, mixing, .. } = self.schedule;
+        let Schedule { problem, plan, tuning, mixing, .. } = self.schedule;
         let (fold, tiling, (lanes, rows)) = (self.fold, &plan.tiling, tiles.usual);
         let sweep = tiling.sweep(lanes as u64, tuning).min(rows as u64) as usize;
         self.reserve(scratch, lanes, if tiling.interleaved { rows } else { sweep });
         grow(carried, lanes / LANES, fold.start(Zeroable::zeroed()));
         grow(unsorted, if tiling.mixed { lanes } else { 0 }, fold.empty());
         let block = if F::BLOCKED { tuning.block as usize } else { rows };
-        let mut across = Across { fold, reader: self.reader, block, sweep, carried, scratch };
+        // An index op must meet its rows in order.
+        let spread = tiling.streamed && lanes as u64 >= PAGE && !problem.recipe().fold.is_indexed();
+        let mut across = Across { fold, reader: self.reader, block, sweep, spread, carried, scratch };
         self.each_tile(tiles, |at, window, rows, watch| {
             let (cells, fresh) = (&mut cells[at[CELL] as usize..], at[REPEAT] == 0);
             if let Some(mixing) = mixing {

@@ -57,6 +57,14 @@ impl<'a, P: Probe> Watch<'a, P> {
         if P::WATCHING { Self { at: [moved(0), moved(1)], lane: self.lane + lanes, ..self } } else { self }
     }
 
+    /// The same place, in a tile that takes one in every so many rows and lanes.
+    #[inline(always)]
+    pub fn spread(self, rows: usize, lanes: usize) -> Self {
+        let times = |[offset, position]: [i64; 2], count: usize| [offset * count as i64, position * count as i64];
+        let (row_strides, lane_strides) = (times(self.row_strides, rows), times(self.lane_strides, lanes));
+        if P::WATCHING { Self { row_strides, lane_strides, ..self } } else { self }
+    }
+
     /// The element under this lane, unless it lies over a gap.
     fn spot(self) -> Option<Spot> {
         let (plan, [offset, mut position]) = (&self.plan.repartition, self.at);
