@@ -1,5 +1,6 @@
 //! Reads a caller's plain object, naming the field in every complaint.
 
+use std::fmt::Display;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use crate::object::known_string;
 
 pub struct Request(pub JsValue);
 
-fn wrong(key: &str, wanted: &str, got: &JsValue) -> Error {
+fn wrong(key: &dyn Display, wanted: &str, got: &JsValue) -> Error {
     let shown = match (got.as_f64(), got.as_string()) {
         (Some(number), _) => number.to_string(),
         (_, Some(text)) => quoted(&text),
@@ -25,7 +26,7 @@ fn wrong(key: &str, wanted: &str, got: &JsValue) -> Error {
     invalid(format!("{key} must be {wanted}, not {shown}"))
 }
 
-fn whole(key: &str, value: &JsValue, least: f64) -> Result<i64> {
+fn whole(key: &dyn Display, value: &JsValue, least: f64) -> Result<i64> {
     match value.as_f64().filter(|number| number.fract() == 0.0) {
         Some(number) if number < least => Err(wrong(key, &format!("at least {least}"), value)),
         Some(number) if number.abs() > MAX_COUNT as f64 => {
@@ -43,25 +44,25 @@ impl Request {
     }
 
     pub fn number(&self, key: &'static str) -> Result<Option<f64>> {
-        self.get(key).map(|value| value.as_f64().ok_or_else(|| wrong(key, "a number", &value))).transpose()
+        self.get(key).map(|value| value.as_f64().ok_or_else(|| wrong(&key, "a number", &value))).transpose()
     }
 
     pub fn integer(&self, key: &'static str, least: f64) -> Result<Option<i64>> {
-        self.get(key).map(|value| whole(key, &value, least)).transpose()
+        self.get(key).map(|value| whole(&key, &value, least)).transpose()
     }
 
     pub fn flag(&self, key: &'static str) -> Result<bool> {
-        self.get(key).map_or(Ok(false), |value| value.as_bool().ok_or_else(|| wrong(key, "true or false", &value)))
+        self.get(key).map_or(Ok(false), |value| value.as_bool().ok_or_else(|| wrong(&key, "true or false", &value)))
     }
 
     pub fn name<T: FromStr<Err = Error>>(&self, key: &'static str) -> Result<Option<T>> {
-        self.get(key).map(|value| value.as_string().ok_or_else(|| wrong(key, "a name", &value))?.parse()).transpose()
+        self.get(key).map(|value| value.as_string().ok_or_else(|| wrong(&key, "a name", &value))?.parse()).transpose()
     }
 
     pub fn text(&self, key: &'static str) -> Result<String> {
         let value = self.get(key).unwrap_or_default();
         match value.dyn_ref::<JsString>() {
-            None => Err(wrong(key, "a string", &value)),
+            None => Err(wrong(&key, "a string", &value)),
             // The library would refuse it too, but only once it had been copied in.
             Some(text) if text.length() as usize > LONGEST_TEXT => {
                 Err(ErrorCode::TooLarge
@@ -78,7 +79,7 @@ impl Request {
     pub fn list(&self, key: &'static str) -> Result<Option<Array>> {
         let listed = |value: JsValue| match value {
             _ if Array::is_array(&value) => Ok(value.unchecked_into()),
-            _ => Err(wrong(key, "an array", &value)),
+            _ => Err(wrong(&key, "an array", &value)),
         };
         self.get(key).map(listed).transpose()
     }
@@ -90,7 +91,7 @@ impl Request {
         }
         // One item too many is enough for the library to refuse the list.
         let items = list.iter().take(MAX_RANK + 1).enumerate();
-        items.map(|(place, item)| whole(&format!("{key}[{place}]"), &item, least)).collect::<Result<_>>().map(Some)
+        items.map(|(place, item)| whole(&format_args!("{key}[{place}]"), &item, least)).collect::<Result<_>>().map(Some)
     }
 
     pub fn view(&self) -> Result<View> {
@@ -120,7 +121,7 @@ impl Request {
         let axes = Axes::new(self.per_axis("axes", f64::MIN)?.as_deref(), view.rank())?;
         let given = Self(self.get("params").unwrap_or_default());
         if !(given.0.is_undefined() || given.0.is_object()) {
-            return Err(wrong("params", "an object", &given.0));
+            return Err(wrong(&"params", "an object", &given.0));
         }
         let params = Params {
             p: given.number("p")?,

@@ -150,7 +150,7 @@ function keep(buffer, call) {
 }
 
 /**
- * @param {(buffer: WasmBuffer, request: Request, call: Call) => Promise<unknown>} work
+ * @param {(buffer: WasmBuffer, request: Request, call: Call) => unknown} work
  * @param {string} backend
  * @param {Request} request
  * @param {Call} call

@@ -2,8 +2,9 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
 
-use js_sys::{Array, Promise};
+use js_sys::Array;
 use stridelab::internals::{GpuTiming, Host, Problem, Result, Tuning, Walker, run_on_cpu};
 use stridelab::{ErrorCode, Gpu, Values};
 use stridelab_bridge::{Request, known_string, object, thrown};
@@ -13,6 +14,8 @@ use wasm_bindgen_futures::future_to_promise;
 use crate::buffer::{Buffer, Stored};
 use crate::host::{Call, WorkerHost, recycle};
 use crate::parcel::Parcel;
+
+type Reply = std::result::Result<JsValue, JsValue>;
 
 thread_local! {
     static GPU: RefCell<Option<Rc<Gpu>>> = const { RefCell::new(None) };
@@ -35,7 +38,7 @@ impl Outcome {
 }
 
 #[wasm_bindgen]
-pub fn reduce(buffer: Buffer, request: JsValue, call: Call) -> Promise {
+pub fn reduce(buffer: Buffer, request: JsValue, call: Call) -> Reply {
     let reduced = async move {
         let (request, stored) = (Request(request), buffer.0);
         let (problem, keepdims) = (request.problem_to_run(stored.data().dtype())?, request.flag("keepdims")?);
@@ -54,7 +57,16 @@ pub fn reduce(buffer: Buffer, request: JsValue, call: Call) -> Promise {
             ("timing", timing),
         ]))
     };
-    future_to_promise(async { reduced.await.map_err(thrown) })
+    at_once_or_promised(async { reduced.await.map_err(thrown) })
+}
+
+/// Most runs never pause, and so need not pay for a promise and a turn in its queue.
+fn at_once_or_promised(work: impl Future<Output = Reply> + 'static) -> Reply {
+    let mut work = Box::pin(work);
+    match work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(reply) => reply,
+        Poll::Pending => Ok(future_to_promise(work).into()),
+    }
 }
 
 pub async fn run(
