@@ -28,18 +28,18 @@ pub fn stretched(loops: &[Loop], usual: &Tiling, problem: &Problem, tuning: &Tun
         // A run that is its own rows is one stream at any width.
         Direction::Across => usual.rows.is_some() && tiling.rows == usual.rows && outputs <= 2 * wider.panel,
     };
-    let stays_small = blocks.iter().product::<u64>() <= 2 * tuning.deep_piece;
+    let stays_small = blocks.iter().product::<u64>() <= 2 * tuning.large_piece;
     (kind(&tiling) == kind(usual) && repays && stays_small).then_some((tiling, wider))
 }
 
 fn is_plentiful(loops: &[Loop], tuning: &Tuning) -> bool {
-    loops.iter().fold(1, |count: u64, each| count.saturating_mul(each.size)) >= PLENTY * tuning.deep_piece
+    loops.iter().fold(1, |count: u64, each| count.saturating_mul(each.size)) >= PLENTY * tuning.large_piece
 }
 
 /// Fills a piece from the innermost loop outwards, until its outputs or its elements reach their budget.
 pub fn blocks(loops: &[Loop], tiling: &Tiling, tuning: &Tuning) -> Vec<u64> {
     let along = tiling.direction.value == Direction::Along;
-    let piece = if !along && is_plentiful(loops, tuning) { tuning.deep_piece } else { tuning.piece };
+    let piece = if is_plentiful(loops, tuning) { tuning.large_piece } else { tuning.piece };
     let mut blocks = vec![1; loops.len()];
     for place in tiling.lanes.clone() {
         blocks[place] = if place == tiling.lanes.start { tiling.step } else { loops[place].size.max(1) };
@@ -57,7 +57,7 @@ pub fn blocks(loops: &[Loop], tiling: &Tiling, tuning: &Tuning) -> Vec<u64> {
     // Where the output's fastest loop is not the input's, a panel still takes enough of it to write whole lines.
     if let Some(place) = loops.iter().position(|each| !each.reduced && each.logical.abs() == 1) {
         // Beside long runs the writes hardly count, and more pieces share better.
-        let fitting = if along { tuning.deep_piece / tiling.width(loops).max(1) } else { u64::MAX };
+        let fitting = if along { tuning.large_piece / tiling.width(loops).max(1) } else { u64::MAX };
         let wanted = (2 * LINE).min(tuning.panel / LINE).min(fitting).max(1);
         blocks[place] = blocks[place].max(loops[place].size.clamp(1, wanted));
     }

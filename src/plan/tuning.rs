@@ -52,8 +52,8 @@ pub struct Tuning {
     pub panel: u64,
     /// The elements in a piece of work.
     pub piece: u64,
-    /// The same where pieces are plentiful and each ends in a spill of many lanes.
-    pub deep_piece: u64,
+    /// The same where even those are plentiful. Each piece starts on a cache that the last one has emptied.
+    pub large_piece: u64,
     /// The fewest elements that repay waking a thread, and waiting for it if it wakes late.
     pub thread_share: u64,
 
@@ -87,7 +87,7 @@ impl Default for Tuning {
             block: 256,
             panel: 4096,
             piece: 1 << 18,
-            deep_piece: 1 << 19,
+            large_piece: 1 << 19,
             thread_share: 1 << 19,
             workgroup: 256,
             busy_workgroups: 2048,

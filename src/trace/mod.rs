@@ -144,7 +144,7 @@ impl Tuning {
             block: 16,
             panel: 16,
             piece,
-            deep_piece: piece,
+            large_piece: piece,
             thread_share: piece,
             workgroup: 8,
             busy_workgroups: 6,

@@ -23,7 +23,16 @@ proptest! {
 
 /// Treats a few thousand elements as a large array.
 fn stretching() -> Tuning {
-    Tuning { tile: 32, strip: 32, mixed_rows: 4, block: 8, panel: 64, piece: 256, deep_piece: 512, ..Tuning::default() }
+    Tuning {
+        tile: 32,
+        strip: 32,
+        mixed_rows: 4,
+        block: 8,
+        panel: 64,
+        piece: 256,
+        large_piece: 512,
+        ..Tuning::default()
+    }
 }
 
 fn stretched_samples() -> impl Strategy<Value = Sample> {

@@ -154,7 +154,7 @@ pub fn tunings() -> impl Strategy<Value = Tuning> {
                 block: 32,
                 panel: 256,
                 piece: 1024,
-                deep_piece: 2048,
+                large_piece: 2048,
                 thread_share: 1024,
                 workgroup: 96,
                 busy_workgroups: 16,
