@@ -1,10 +1,10 @@
 //! Copies a window whose lanes are not neighbours into rows whose lanes are.
 
-use bytemuck::{Pod, cast};
-use wide::{u32x4, u64x2};
+use bytemuck::Pod;
 
 use super::folds::each_lane;
 use super::reader::Window;
+use super::shuffles::{of_pairs, transposed};
 
 pub fn gather<T: Pod>(from: &[T], window: &Window, tile: &mut [T], pitch: usize) {
     let done = match (bytemuck::try_cast_slice(from), size_of::<T>() == size_of::<u32>() && window.lane_stride > 1) {
@@ -49,7 +49,7 @@ fn gather_words(from: &[u32], window: &Window, tile: &mut [u32], pitch: usize) -
         let vectors = vectors(at.max(window.part(window.rows - 1, 1).at as usize), 0);
         let whole = Window { lanes: 4 * vectors, ..*window };
         match stride {
-            2 => pick_rows(from, &whole, 2, tile, pitch, |span| evens([span.as_chunks().0[0], span.as_chunks().0[1]])),
+            2 => pick_rows(from, &whole, 2, tile, pitch, |span| of_pairs(span)[0]),
             _ => pick_rows(from, &whole, stride, tile, pitch, |span| each_lane(|lane| span[lane * stride])),
         }
         whole.lanes
@@ -82,12 +82,6 @@ fn pick_rows(
     }
 }
 
-#[inline(always)]
-fn evens([low, high]: [[u32; 4]; 2]) -> [u32; 4] {
-    let (low, high) = (u32x4::from_array(low), u32x4::from_array(high));
-    low.interleave_low(high).interleave_low(low.interleave_high(high)).to_array()
-}
-
 /// Loads the first four rows of each of four lanes, which are neighbours, and stores `ROWS` of them as vectors.
 #[inline(always)]
 fn transpose<const ROWS: usize>(from: &[u32], stride: usize, vectors: usize, tile: &mut [u32], pitch: usize) {
@@ -98,20 +92,4 @@ fn transpose<const ROWS: usize>(from: &[u32], stride: usize, vectors: usize, til
         let columns = transposed(each_lane(|lane| each_lane(|row| span[lane * stride..][..4][row])));
         rows.iter_mut().zip(columns).for_each(|(row, lanes)| row[vector] = lanes);
     }
-}
-
-/// `wide` has a transpose, but on wasm it moves one lane at a time.
-#[inline(always)]
-pub fn transposed<T: Pod>(rows: [[T; 4]; 4]) -> [[T; 4]; 4] {
-    let Ok([a, b, c, d]) = bytemuck::try_cast::<_, [u32x4; 4]>(rows) else {
-        return each_lane(|column| each_lane(|row| rows[row][column]));
-    };
-    let [ab_low, cd_low, ab_high, cd_high]: [u64x2; 4] =
-        cast([a.interleave_low(b), c.interleave_low(d), a.interleave_high(b), c.interleave_high(d)]);
-    cast([
-        ab_low.interleave_low(cd_low),
-        ab_low.interleave_high(cd_low),
-        ab_high.interleave_low(cd_high),
-        ab_high.interleave_high(cd_high),
-    ])
 }

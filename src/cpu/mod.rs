@@ -10,6 +10,7 @@ mod odometer;
 pub(crate) mod output;
 pub(crate) mod reader;
 pub(crate) mod select;
+mod shuffles;
 pub(crate) mod simd;
 
 pub(crate) use cursors::Feed;

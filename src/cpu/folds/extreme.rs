@@ -48,6 +48,11 @@ impl<T: Lane> Fold for Extreme<T> {
     }
 
     #[inline(always)]
+    fn start_with(&self, row: Vector<T>) -> Vector<T> {
+        T::larger(self.keys(row), self.keys(row))
+    }
+
+    #[inline(always)]
     fn absorb(&self, lanes: Vector<T>, x: Vector<T>) -> Vector<T> {
         T::larger(lanes, self.keys(x))
     }
@@ -163,6 +168,11 @@ impl<T: Lane> Fold for ArgExtreme<T> {
     #[inline(always)]
     fn start(&self, _: Vector<T>) -> Self::Lanes {
         (T::LOWEST.splat(), Indices::all(-1))
+    }
+
+    #[inline(always)]
+    fn start_with(&self, row: Vector<T>) -> Self::Lanes {
+        (self.extreme.start_with(row), Indices::all(0))
     }
 
     #[inline(always)]

@@ -54,6 +54,12 @@ pub trait Fold: Copy + Send + Sync + 'static {
     fn absorb(&self, lanes: Self::Lanes, x: Vector<Self::Item>) -> Self::Lanes;
     fn spill(&self, lanes: Self::Lanes, rows: Rows) -> [Self::Cell; LANES];
 
+    /// The same as starting, and absorbing this row.
+    #[inline(always)]
+    fn start_with(&self, row: Vector<Self::Item>) -> Self::Lanes {
+        self.absorb(self.start(row), row)
+    }
+
     /// The same as absorbing the rows in turn.
     #[inline(always)]
     fn absorb_rows<const ROWS: usize>(&self, mut lanes: Self::Lanes, rows: [Vector<Self::Item>; ROWS]) -> Self::Lanes {

@@ -7,10 +7,12 @@ use super::across::{Across, shuffles, unrolls};
 use super::along::PAGE;
 use super::watch::Watch;
 use crate::cpu::folds::{Fold, Rows, each_lane};
-use crate::cpu::gather::transposed;
 use crate::cpu::lanes::{LANES, Lane};
 use crate::cpu::reader::Window;
+use crate::cpu::shuffles::{of_pairs, of_triples, transposed};
 use crate::walk::{Probe, Reading};
+
+const ANY_WIDTH: usize = 0;
 
 impl<F: Fold> Across<'_, F> {
     #[inline(never)]
@@ -33,11 +35,11 @@ impl<F: Fold> Across<'_, F> {
         // A known width unrolls the loop and drops its bounds checks. Only the commonest are worth the code.
         let unrolls = unrolls::<F, P>();
         match rows.count {
-            2 if unrolls => tile.vectors(2, 0, vectors),
-            3 if unrolls => tile.vectors(3, 0, vectors),
-            4 if unrolls => tile.vectors(4, 0, vectors),
-            8 if unrolls => tile.vectors(8, 0, vectors),
-            width => tile.vectors(width, quarter.saturating_sub(1 - quarter % 2), vectors),
+            2 if unrolls => tile.vectors::<2>(0, vectors),
+            3 if unrolls => tile.vectors::<3>(0, vectors),
+            4 if unrolls => tile.vectors::<4>(0, vectors),
+            8 if unrolls => tile.vectors::<8>(0, vectors),
+            _ => tile.vectors::<ANY_WIDTH>(quarter.saturating_sub(1 - quarter % 2), vectors),
         }
         tile.tail(whole_vectors, tail);
     }
@@ -54,7 +56,8 @@ struct Packed<'a, F: Fold, P> {
 
 impl<F: Fold, P: Probe> Packed<'_, F, P> {
     #[inline(always)]
-    fn vectors(&self, width: usize, quarter: usize, cells: &mut [F::Cell]) {
+    fn vectors<const WIDTH: usize>(&self, quarter: usize, cells: &mut [F::Cell]) {
+        let width = if WIDTH == ANY_WIDTH { self.rows.count } else { WIDTH };
         let (fold, rows) = (self.fold, Rows { count: width, ..self.rows });
         for turn in 0..cells.len() / LANES {
             let (first, apart) = if turn < quarter { (turn, quarter) } else { (turn * LANES, 1) };
@@ -62,16 +65,23 @@ impl<F: Fold, P: Probe> Packed<'_, F, P> {
             let span = &self.items[first * width..][..(LANES - 1) * pitch + width];
             let watch = self.watch.moved(0, first).spread(1, apart);
             let column = |row: usize| F::Item::load(each_lane(|lane| span[lane * pitch + row]));
-            // Both ways fill the lanes with the same elements.
-            let lanes = if shuffles::<F, P>() {
-                absorb_transposed(&fold, span, width, pitch)
-            } else {
-                (0..width).fold(fold.start(column(0)), |lanes, row| {
+            // Every way fills the lanes with the same elements.
+            let lanes = match WIDTH {
+                2 => {
+                    let [a, b] = of_pairs(span);
+                    fold.absorb(fold.start_with(F::Item::load(a)), F::Item::load(b))
+                }
+                3 => {
+                    let [a, b, c] = of_triples(span);
+                    fold.absorb_rows(fold.start_with(F::Item::load(a)), [F::Item::load(b), F::Item::load(c)])
+                }
+                _ if shuffles::<F, P>() => absorb_transposed(&fold, span, width, pitch),
+                _ => (0..width).fold(fold.start(column(0)), |lanes, row| {
                     let lanes = fold.absorb(lanes, column(row));
                     let so_far = || fold.spill(lanes, Rows { count: row + 1, ..rows });
                     watch.moved(row, 0).read(&fold, Reading::Across, LANES, so_far);
                     lanes
-                })
+                }),
             };
             let spilled = fold.spill(lanes, rows);
             let mut four = if self.fresh { spilled } else { each_lane(|lane| cells[lane * apart]) };
