@@ -13,13 +13,13 @@ use crate::problem::check_bytes;
 pub struct Storage {
     dtype: DType,
     length: usize,
-    lines: Vec<Line>,
+    pages: Vec<Page>,
 }
 
-/// A cache line. Data that starts on one has no vector load that spans two.
+/// Data that starts on a page has no vector load that spans two cache lines, and rows of 4 KiB that share no page.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Line([u64; 8]);
+#[repr(C, align(4096))]
+struct Page([u64; 512]);
 
 impl std::fmt::Debug for Storage {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -53,17 +53,17 @@ impl Storage {
     pub fn zeroed(dtype: DType, length: u64) -> Result<Self> {
         check_bytes("buffer", length, dtype)?;
         let length = length as usize;
-        Ok(Self { dtype, length, lines: zeroed((length * dtype.size()).div_ceil(size_of::<Line>()))? })
+        Ok(Self { dtype, length, pages: zeroed((length * dtype.size()).div_ceil(size_of::<Page>()))? })
     }
 
     #[doc(hidden)]
     pub fn words(&self) -> &[u64] {
-        bytemuck::cast_slice(&self.lines)
+        &bytemuck::cast_slice(&self.pages)[..(self.length * self.dtype.size()).div_ceil(size_of::<u64>())]
     }
 
     #[doc(hidden)]
     pub fn bytes_mut(&mut self) -> &mut [u8] {
-        &mut bytemuck::cast_slice_mut(&mut self.lines)[..self.length * self.dtype.size()]
+        &mut bytemuck::cast_slice_mut(&mut self.pages)[..self.length * self.dtype.size()]
     }
 
     #[doc(hidden)]
@@ -105,7 +105,7 @@ impl Storage {
     }
 
     fn write<E: Pod>(&mut self, places: Range<usize>, element: impl Fn(usize) -> E) {
-        let elements = &mut bytemuck::cast_slice_mut::<_, E>(&mut self.lines)[places.clone()];
+        let elements = &mut bytemuck::cast_slice_mut::<_, E>(&mut self.pages)[places.clone()];
         elements.iter_mut().zip(places).for_each(|(slot, at)| *slot = element(at));
     }
 }
