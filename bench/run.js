@@ -15,6 +15,9 @@ import { repaint } from './repaint.js';
  *   Opens a fresh page, and gives a way to call the exports of one of the scripts in bench/page.
  */
 
+/** Another of Chromium's processes keeps a core busy for part of this time after a window opens. */
+const NEW_WINDOW_MS = 1500;
+
 /** @type {Record<string, (bench: Bench) => Promise<void>>} */
 const PARTS = { peers, sweep, shapes, kinds, scaling, repaint };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
@@ -40,6 +43,7 @@ const bench = {
 
   async open(script) {
     const page = await bench.visit('/blank');
+    await page.waitForTimeout(NEW_WINDOW_MS);
     return (name, ...values) =>
       page.evaluate(async ({ url, name, values }) => (await import(url))[name](...values), { url: `/page/${script}.js`, name, values });
   },
