@@ -11,6 +11,7 @@ const AWKWARD = [
   { name: 'channels last', shape: [5_592_405, 3], axes: [1] },
   { name: 'classes last', shape: [798_915, 21], axes: [1] },
   { name: 'short rows', shape: [167_772, 100], axes: [1] },
+  { name: 'pooled sequences', shape: [873, 64, 300], axes: [1] },
   { name: 'few channels', shape: [10_699, 8, 196], axes: [0, 2] },
   { name: 'odd rank 5', shape: [190, 30, 60, 7, 7], axes: [1, 3] },
   { name: 'shallow rank 5', shape: [1426, 4, 60, 7, 7], axes: [1, 3] },

@@ -7,7 +7,7 @@ mod cases;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use stridelab::{Backend, DType, ErrorCode, Gpu};
+use stridelab::{Backend, DType, ErrorCode, Gpu, Op, Reduction, View};
 use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
 
 wasm_bindgen_test_configure!(run_in_dedicated_worker);
@@ -23,6 +23,19 @@ fn check_all(backend: Backend) {
 #[wasm_bindgen_test]
 fn simd() {
     check_all(Backend::Simd);
+}
+
+/// These shuffles are written apart for wasm, so no native test meets them.
+#[wasm_bindgen_test]
+fn pairs_and_triples() {
+    let data: Vec<i32> = (0..3000).map(|at| at * at % 1009).collect();
+    for (shape, strides) in [([999, 2], [2, 1]), ([999, 3], [3, 1]), ([9, 150], [300, 2])] {
+        for op in [Op::ArgMax, Op::ArgMin, Op::Sum, Op::Min] {
+            let reduction = Reduction::new(op, View::new(&shape, &strides, 0).unwrap()).axes(&[1]);
+            let [simd, naive] = [Backend::Simd, Backend::Naive].map(|backend| reduction.run(&data, backend).unwrap());
+            assert_eq!(simd.values, naive.values, "{reduction:?}");
+        }
+    }
 }
 
 #[wasm_bindgen_test]

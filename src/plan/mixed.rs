@@ -18,8 +18,14 @@ pub fn tiling(loops: &[Loop], run: u64, problem: &Problem, tuning: &Tuning) -> O
     }
     // The narrower the run, the worse the other tilings do, and the fewer rows it takes to beat them.
     let fewest = run.div_ceil(LANES).clamp(LANES, 16).min(tuning.mixed_rows);
-    let mut depths = successors(Some(tuning.mixed_rows), |rows| Some(rows / 2)).take(4).filter(|&rows| rows >= fewest);
-    let mut best = depths.find_map(|rows| at_least(rows, loops, run, problem, tuning))?;
+    let down_to = |fewest: u64| {
+        let depths = successors(Some(tuning.mixed_rows), |rows| Some(rows / 2)).take(4);
+        depths.filter(move |&rows| rows >= fewest).filter_map(|rows| at_least(rows, loops, run, problem, tuning))
+    };
+    let mut best = down_to(fewest).next()?;
+    if problem.recipe().fold.is_indexed() && is_crowded(&best, loops, tuning) {
+        best = down_to(tuning.mixed_rows / 2).find(|tiling| !is_crowded(tiling, loops, tuning)).unwrap_or(best);
+    }
     best.direction.rule = format!(
         "the fastest loop is only {run} wide, so the lanes take {} neighbours, kept and reduced alike",
         best.lanes_in(loops, best.step)
@@ -30,8 +36,7 @@ pub fn tiling(loops: &[Loop], run: u64, problem: &Problem, tuning: &Tuning) -> O
 fn is_short(loops: &[Loop], run: u64, problem: &Problem, tuning: &Tuning) -> bool {
     // A short run costs a fold of its lanes, or a search for its index.
     let dear = tuning.narrow.max(tuning.packed) * if problem.recipe().fold.is_indexed() { 8 } else { 2 };
-    // Rows that lie within a few pages of one another read as one stream, not as four.
-    let near = (tuning.strip / 4).max(LANES);
+    let near = near(tuning);
     match loops {
         [.., last] if !last.reduced => run <= near,
         [.., rows, _] if problem.dtype.size() >= 4 && rows.size.saturating_mul(run) <= tuning.strip => {
@@ -65,6 +70,7 @@ fn at_least(rows: u64, loops: &[Loop], run: u64, problem: &Problem, tuning: &Tun
         // A run that is its own rows reads well as it is, unless it barely fills a vector. Then any tile does better.
         let (least_width, least_depth) = match tiling.rows {
             None if run < 2 * LANES => (tuning.strip / 256, rows),
+            None if indexed && !is_crowded(tiling, loops, tuning) => (0, tuning.mixed_rows / 2),
             None => (tuning.strip / 16, tuning.mixed_rows),
             Some(_) => (tuning.strip / 16, rows),
         };
@@ -83,6 +89,16 @@ fn closely_wraps(nest: &[Loop], tuning: &Tuning) -> bool {
     let (stride, inside) = (nest[0].stride as u64, &nest[1..]);
     let elements: u64 = inside.iter().map(|each| each.size).product();
     stride.checked_sub(reach(inside)).is_some_and(|gap| gap <= tuning.mixed_gap) && stride <= SPARSEST * elements
+}
+
+/// Whether neighbouring rows share a page, which halves the speed of an index op: it cannot take them out of order.
+fn is_crowded(tiling: &Tiling, loops: &[Loop], tuning: &Tuning) -> bool {
+    tiling.rows.is_none() && tiling.lanes_in(loops, tiling.step) < near(tuning)
+}
+
+/// Rows that lie within this many elements of one another read as one stream, not as four.
+fn near(tuning: &Tuning) -> u64 {
+    (tuning.strip / 4).max(LANES)
 }
 
 /// Room for four vectors at least, so that pixels of three channels fill whole ones.

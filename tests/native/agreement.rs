@@ -44,6 +44,12 @@ fn stretched_samples() -> impl Strategy<Value = Sample> {
     samples_on(&[DType::F32, DType::F64, DType::I32, DType::U64], layouts).prop_filter("not stretched", is_stretched)
 }
 
+/// Sequences of features, reduced over the sequence.
+fn pooled_layouts() -> impl Strategy<Value = (View, Axes)> {
+    (1..3u64, 4..140u64, 60..700u64)
+        .prop_map(|shape| (View::contiguous(&<[u64; 3]>::from(shape)).unwrap(), Axes::from_iter([1])))
+}
+
 fn mixed_samples() -> impl Strategy<Value = Sample> {
     samples_on(DType::ALL, narrow_layouts(400_000))
         .prop_filter("unmixed", |it| mixes_lanes(&it.problem, &Tuning::default()))
@@ -60,6 +66,12 @@ proptest! {
 
     #[test]
     fn narrow_axes_agree_with_naive_at_full_size(sample in samples_on(DType::ALL, narrow_layouts(100_000))) {
+        let buffer = sample.buffer();
+        sample.assert_right(&buffer, &sample.run(&buffer, Backend::Simd, &Tuning::default()), "simd");
+    }
+
+    #[test]
+    fn spread_rows_agree_with_naive(sample in samples_on(DType::ALL, pooled_layouts())) {
         let buffer = sample.buffer();
         sample.assert_right(&buffer, &sample.run(&buffer, Backend::Simd, &Tuning::default()), "simd");
     }

@@ -15,6 +15,12 @@ fn kernel(op: Op, view: View, axes: &[usize]) -> &'static str {
     }
 }
 
+fn width(op: Op, dtype: DType, shape: &[u64], axis: usize) -> u64 {
+    let problem = Problem::new(dense(shape), Axes::from_iter([axis]), op, dtype, Params::default()).unwrap();
+    let plan = StridelabPlan::new(&problem, &Tuning::default());
+    plan.tiling.width(&plan.repartition.loops)
+}
+
 fn dense(shape: &[u64]) -> View {
     View::contiguous(shape).unwrap()
 }
@@ -51,12 +57,13 @@ fn mixed_lanes_read_over_small_gaps_only() {
 }
 
 #[test]
+fn an_index_op_trades_rows_for_a_page_of_lanes() {
+    assert_eq!([Op::ArgMax, Op::Sum].map(|op| width(op, DType::F32, &[100, 64, 256], 1)), [1024, 512]);
+    assert_eq!(width(Op::ArgMax, DType::F32, &[100, 64, 128], 1), 256, "eight rows are too few");
+}
+
+#[test]
 fn only_a_large_array_that_is_read_in_place_gets_wider_tiles() {
-    let width = |op, dtype, shape: &[u64], axis| {
-        let problem = Problem::new(dense(shape), Axes::from_iter([axis]), op, dtype, Params::default()).unwrap();
-        let plan = StridelabPlan::new(&problem, &Tuning::default());
-        plan.tiling.width(&plan.repartition.loops)
-    };
     assert_eq!([256, 64].map(|rows| width(Op::ArgMax, DType::F32, &[rows, 50_257], 1)), [50_257, 4096]);
     assert_eq!(width(Op::Sum, DType::F32, &[256, 40_000], 0), 4096, "wider pieces would be too few to share");
     let columns = |(op, dtype)| width(op, dtype, &[21, 1 << 20], 0);

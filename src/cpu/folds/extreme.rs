@@ -219,6 +219,12 @@ impl<T: Lane> Fold for ArgExtreme<T> {
     }
 
     #[inline(always)]
+    fn moved_four(&self, cells: [Winner<T>; LANES], by: i32) -> [Winner<T>; LANES] {
+        let (keys, indices) = Winner::unzip(cells);
+        Winner::zip(keys, indices + Indices::all(by))
+    }
+
+    #[inline(always)]
     fn value(&self, cell: Winner<T>) -> Number {
         let found = !self.nothing.is_some_and(|nothing| cell.key() <= nothing);
         // Indices are negative when they count downwards.

@@ -87,6 +87,11 @@ pub trait Fold: Copy + Send + Sync + 'static {
         cell
     }
 
+    #[inline(always)]
+    fn moved_four(&self, cells: [Self::Cell; LANES], by: i32) -> [Self::Cell; LANES] {
+        each_lane(|lane| self.moved(cells[lane], by))
+    }
+
     /// What the op's finish starts from.
     fn value(&self, cell: Self::Cell) -> Number;
     fn show(&self, cell: Self::Cell) -> Running;

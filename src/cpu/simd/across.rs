@@ -1,5 +1,6 @@
 //! The kernel whose lanes keep apart to the end of a tile: sweep the tile's width four rows at a time.
 
+use super::along::PAGE;
 use super::watch::Watch;
 use crate::cpu::folds::{Fold, Rows, each_lane};
 use crate::cpu::lanes::{LANES, Lane};
@@ -58,7 +59,8 @@ impl<F: Fold> Across<'_, F> {
         while start < rows.count {
             let block = Rows { count: self.block.min(rows.count - start), first: rows.index(start as i32), ..rows };
             let mut first = 0;
-            let quads = if self.spread { block.count / ROWS_TOGETHER } else { 0 };
+            let quads = block.count / ROWS_TOGETHER;
+            let quads = if self.spread && quads as u64 * window.row_stride.unsigned_abs() >= PAGE { quads } else { 0 };
             while first < block.count {
                 let (top, count, apart) = match first / ROWS_TOGETHER {
                     quad if quad < quads => (start + quad, ROWS_TOGETHER, quads),

@@ -40,9 +40,13 @@ impl Mixing {
         let ((fours, rest), (four_cells, rest_cells)) =
             (outputs.as_chunks::<LANES>(), cells[..outputs.len()].as_chunks_mut());
         for (&share, &index) in shares() {
-            let part = |first: i32| fold.moved(lanes[(first + share) as usize], index);
+            let lanes = &lanes[share as usize..];
             for (cells, firsts) in four_cells.iter_mut().zip(fours) {
-                let parts = each_lane(|lane| part(firsts[lane]));
+                let parts = match lanes[firsts[0] as usize..].first_chunk() {
+                    Some(&neighbours) if firsts[3] - firsts[0] == 3 => neighbours,
+                    _ => each_lane(|lane| lanes[firsts[lane] as usize]),
+                };
+                let parts = fold.moved_four(parts, index);
                 *cells = fold.merge_four(*cells, parts);
                 watch.sorted(fold, firsts, &parts, cells);
             }

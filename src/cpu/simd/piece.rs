@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::across::Across;
-use super::along::{ACCUMULATORS, Along, PAGE, RunFold};
+use super::along::{ACCUMULATORS, Along, RunFold};
 use super::schedule::{Piece, Schedule};
 use super::tiles::{CELL, INDEX, OFFSET, Operands, POSITION, REPEAT, Tiles};
 use super::watch::Watch;
@@ -12,6 +12,9 @@ use crate::cpu::lanes::LANES;
 use crate::cpu::reader::{Reader, Window};
 use crate::plan::Direction;
 use crate::walk::Probe;
+
+/// Spread rows are loaded four at a time, which narrower ones do not repay.
+const LEAST_SPREAD_LANES: usize = 128;
 
 /// A thread's own memory, reused from piece to piece.
 pub struct Workspace<F: Fold> {
@@ -75,7 +78,7 @@ impl<F: RunFold, P: Probe> Kernel<'_, F, P> {
         grow(unsorted, if tiling.mixed { lanes } else { 0 }, fold.empty());
         let block = if F::BLOCKED { tuning.block as usize } else { rows };
         // An index op must meet its rows in order.
-        let spread = tiling.streamed && lanes as u64 >= PAGE && !problem.recipe().fold.is_indexed();
+        let spread = tiling.streamed && lanes >= LEAST_SPREAD_LANES && !problem.recipe().fold.is_indexed();
         let mut across = Across { fold, reader: self.reader, block, sweep, spread, carried, scratch };
         self.each_tile(tiles, |at, window, rows, watch| {
             let (cells, fresh) = (&mut cells[at[CELL] as usize..], at[REPEAT] == 0);
