@@ -122,7 +122,7 @@ fn next_landmark(scene: &Scene, from: usize) -> usize {
 
 /// Offset against time: a ramp is memory read in order, and a saw is memory read by jumps.
 fn plot(scene: &Scene, step: usize, width: f64) -> Svg {
-    const TOP: f64 = 14.0;
+    const TOP: f64 = 17.0;
     const BOTTOM: f64 = 42.0;
     let (mut svg, steps) = (Svg::default(), &scene.trace.steps);
     svg.height = 48.0;
