@@ -22,7 +22,7 @@ export function drawChart(rows) {
   });
   return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${bottom + 24}" font-family="system-ui, sans-serif" font-size="12" fill="#494e58">
 <rect width="100%" height="100%" fill="#fdfdfb"/>
-<text x="${LEFT}" y="24" font-size="14" fill="#191c22">Time for one reduction: Stridelab in yellow, the four peers in grey. Left is faster.</text>
+<text x="${LEFT}" y="24" font-size="14" fill="#191c22">Time for one reduction: Stridelab in yellow, the five peers in grey. Left is faster.</text>
 ${[...grid, ...dots].join('\n')}
 </svg>
 `;

@@ -53,7 +53,7 @@ export async function sweep(bench) {
   for (const [order, strides] of Object.entries(orders)) {
     for (const op of ['argmax', 'sum']) {
       const subsets = Array.from({ length: 31 }, (_, set) => [0, 1, 2, 3, 4].filter((axis) => ((set + 1) >> axis) & 1));
-      const requests = subsets.map((axes) => ({ contender: 'threads', op, shape, strides, axes, totalMs: 50 }));
+      const requests = subsets.map((axes) => ({ contender: 'threads', op, shape, strides, axes, budget: { batch: 5, total: 50, run: 20_000 } }));
       /** @type {number[]} */
       const [first, ...rest] = await call('time', [{ contender: 'bandwidth' }, ...requests, { contender: 'bandwidth' }], 2);
       const read = Math.min(first, rest.pop() ?? first);

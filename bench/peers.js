@@ -1,11 +1,12 @@
-// The engine beside four other browser libraries, on the same data in the same browser.
+// The engine beside five other browser libraries, on the same data in the same browser.
 import fs from 'node:fs';
 import { drawChart } from './chart.js';
-import { printTable, times } from './report.js';
+import { geometricMean, printTable, times } from './report.js';
 
 /** @import { Bench } from './run.js' */
 
-const CONTENDERS = { stridelab: 'Stridelab', tfjs: 'TensorFlow.js', onnxruntime: 'ONNX Runtime Web', 'jax-js': 'jax-js', 'numpy-ts': 'numpy-ts' };
+export const ZIP_CONTENDERS = { stridelab: 'Stridelab', tfjs: 'TensorFlow.js', onnxruntime: 'ONNX Runtime Web', 'jax-js': 'jax-js', 'numpy-ts': 'numpy-ts' };
+const CONTENDERS = { ...ZIP_CONTENDERS, litert: 'LiteRT.js' };
 const ROUNDS = 2;
 
 /** @param {Bench} bench */
@@ -28,7 +29,7 @@ export async function peers(bench) {
   }
   const leads = rows.map(({ times: [own, ...others] }) => Math.min(...others) / own);
   printTable(['ms', ...Object.values(CONTENDERS), 'lead'], rows.map((row, place) => [row.name, ...row.times, times(leads[place])]));
-  const mean = Math.exp(leads.reduce((sum, lead) => sum + Math.log(lead), 0) / leads.length);
+  const mean = geometricMean(leads);
   console.log(`The lead over each row's fastest peer has a geometric mean of ${times(mean)}; the least is ${times(Math.min(...leads))}.`);
   fs.writeFileSync('target/peers.svg', drawChart(rows));
   console.log('The chart is in target/peers.svg.');

@@ -4,7 +4,8 @@ import { median, printTable } from './report.js';
 /** @import { Bench } from './run.js' */
 
 const LAYOUTS = {
-  'the opening example': '',
+  'the opening example': 'v=2',
+  'rank 4': 'v=1',
   'rank 8': 'shape=2,2,2,2,2,2,2,2&axes=1,4,5',
   '4096 × 4096': 'shape=4096,4096&axes=0&step=900',
   'a trillion elements': 'shape=1000000,1000,1000&axes=0,2&step=900',

@@ -14,6 +14,9 @@ export function printTable(header, rows) {
 /** @param {number[]} numbers */
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
+/** @param {number[]} numbers */
+export const geometricMean = (numbers) => Math.exp(numbers.reduce((sum, number) => sum + Math.log(number), 0) / numbers.length);
+
 /** @param {number} fraction */
 export const percent = (fraction) => `${Math.round(100 * fraction)}%`;
 

@@ -4,8 +4,11 @@ import { chromium } from '@playwright/test';
 import { launchOptions } from '../tools/chromium.js';
 import { serve } from '../tools/server.js';
 import { kinds, scaling, shapes, sweep } from './engine.js';
+import { loops } from './loops.js';
 import { peers } from './peers.js';
+import { frames, random } from './random.js';
 import { repaint } from './repaint.js';
+import { zips } from './zips.js';
 
 /**
  * @typedef {object} Bench
@@ -19,15 +22,15 @@ import { repaint } from './repaint.js';
 const NEW_WINDOW_MS = 1500;
 
 /** @type {Record<string, (bench: Bench) => Promise<void>>} */
-const PARTS = { peers, sweep, shapes, kinds, scaling, repaint };
+const PARTS = { peers, zips, random, frames, sweep, shapes, kinds, scaling, repaint, loops };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = chosen.find((part) => !Object.hasOwn(PARTS, part));
 if (unknown) {
-  console.error(`There is no benchmark "${unknown}"; choose from ${Object.keys(PARTS).join(', ')}, or gpu alone.`);
+  console.error(`There is no benchmark "${unknown}"; choose from ${Object.keys(PARTS).join(', ')}, or native, gpu or advice alone.`);
   process.exit(2);
 }
 
-const server = await serve({ '/site/': process.env.SITE ?? 'dist', '/npm/': 'bench/node_modules', '/page/': 'bench/page' });
+const server = await serve({ '/site/': process.env.SITE ?? 'dist', '/npm/': 'bench/node_modules', '/page/': 'bench/page', '/app/': 'web/app/js' });
 const browser = await chromium.launch(launchOptions({ webgpu: false }));
 
 /** @type {Bench} */

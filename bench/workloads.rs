@@ -1,13 +1,14 @@
-//! The race's workloads, for the benchmarks that are written in Rust.
+//! The race's workloads, for the benchmark of advice.
 
 use serde_json::Value;
-use stridelab::internals::{Axes, Order, Params, Problem, Result, dense_strides};
+use stridelab::error::Result;
+use stridelab::job::{Job, Params};
+use stridelab::layout::{Axes, Order, dense_strides};
 use stridelab::{DType, View};
 
 pub struct Workload {
     pub name: String,
-    pub problems: Vec<Problem>,
-    #[allow(dead_code, reason = "only the GPU benchmark makes its own data")]
+    pub jobs: Vec<Job>,
     pub rising: bool,
 }
 
@@ -32,9 +33,9 @@ pub fn all() -> Result<Vec<Workload>> {
         let row: Value = serde_json::from_str(line).expect("each line is JSON");
         let axes: Axes = numbers(&row["axes"]).into_iter().flatten().map(|axis| axis as usize).collect();
         let ops = row["ops"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let problems = ops.map(|op| Problem::new(view_of(&row)?, axes, op.parse()?, DType::F32, Params::default()));
+        let jobs = ops.map(|op| Job::new(view_of(&row)?, axes, op.parse()?, DType::F32, Params::default()));
         let name = row["name"].as_str().unwrap_or_default().into();
-        Ok(Workload { name, problems: problems.collect::<Result<_>>()?, rising: row["fill"] == "rising" })
+        Ok(Workload { name, jobs: jobs.collect::<Result<_>>()?, rising: row["fill"] == "rising" })
     };
     include_str!("workloads.jsonl").lines().map(workload).collect()
 }

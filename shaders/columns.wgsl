@@ -6,6 +6,7 @@ fn main(
     @builtin(num_workgroups) groups: vec3<u32>,
     @builtin(local_invocation_index) invocation: u32,
 ) {
-    let role = role_of(group, groups, invocation, invocation % params.slots, invocation / params.slots, params.slots);
-    finish(role, own_share(role, 1u));
+    let abreast = params.teams_per_group;
+    let role = role_of(group, groups, invocation, invocation % abreast, invocation / abreast, abreast);
+    finish_team(role, own_share(role, 1u));
 }

@@ -1,26 +1,25 @@
-// What every kernel shares. The host puts a variant's constants before this file (see src/shader.rs).
-//
-// WGSL may assume that no NaN or infinity occurs, and may flush subnormals. So floats travel as their bits,
-// special values are recognised by their bits, and comparisons go through integer keys.
-//
-// Maps and folds are inlined sixteen times, and Chromium's software adapter takes exponential time to compile a chain
-// of nested branches. So they use `select`, and `&` and `|` in place of the operators that short-circuit.
+// What every reduction shares. The host puts a variant's constants before this file (see src/gpu/shader.rs).
 
 struct Params {
-    units: u32,
+    // As in `Pass`, in src/plan/gpu.rs.
+    teams: u32,
     depth: u32,
-    slots: u32,
-    team: u32,
+    teams_per_group: u32,
+    team_size: u32,
     splits: u32,
     workgroups: u32,
-    // The words at the front of a state that the host has no use for.
-    unwanted_words: u32,
+    block: u32,
+    // Each output has `slots` states in the buffer that is written, from `slot` on. With none, results are written.
+    slot: u32,
+    slots: u32,
+    // The same for the buffer that a merge reads.
+    loaded_slots: u32,
     kept_rank: u32,
     reduced_rank: u32,
-    // The piece's first element: its offset in the low chunk, and its index.
+    // The chunk's first element: its offset in the low segment, and its index.
     offset: u32,
     index: u32,
-    // The offset at which the high chunk starts.
+    // The offset at which the high segment starts.
     boundary: u32,
     power: f32,
     // A condition, as keys: whether x lies inside (or outside) low..=high, and what NaN gives.
@@ -28,7 +27,12 @@ struct Params {
     high: i32,
     outside: u32,
     nan_matches: u32,
-    // Size, stride and index step: the kept loops and then the reduced ones, each fastest first.
+    // As `offset`, for the second input of a fused reduction.
+    second_offset: u32,
+    // What a mean or a variance is divided by.
+    divisor: f32,
+    zero: u32,
+    // Size, stride, index step and the second input's stride: the kept loops and then the reduced ones, each fastest first.
     loops: array<vec4<u32>, 32>,
 }
 
@@ -36,22 +40,3 @@ struct Params {
 alias State = vec4<u32>;
 
 @group(0) @binding(0) var<uniform> params: Params;
-
-const SIGN = 0x80000000u;
-const ONE = 0x3f800000u;
-const INFINITY = 0x7f800000u;
-const NAN = 0x7fc00000u;
-const LOWEST_KEY = i32(-2147483648);
-const HIGHEST_KEY = 2147483647i;
-
-fn magnitude(bits: u32) -> u32 { return bits & ~SIGN; }
-fn is_nan(bits: u32) -> bool { return magnitude(bits) > INFINITY; }
-fn is_special(bits: u32) -> bool { return magnitude(bits) >= INFINITY; }
-fn number(bits: u32) -> f32 { return bitcast<f32>(bits); }
-fn bits_of(x: f32) -> u32 { return bitcast<u32>(x); }
-
-// An integer that sorts as the floats do, with both zeros alike.
-fn key(bits: u32) -> i32 {
-    let size = i32(magnitude(bits));
-    return select(size, -size, bits >= SIGN);
-}

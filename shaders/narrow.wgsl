@@ -26,17 +26,17 @@ fn main(
     @builtin(num_workgroups) groups: vec3<u32>,
     @builtin(local_invocation_index) invocation: u32,
 ) {
-    let unit = (group.y * groups.x + group.x) * params.slots + invocation;
-    if invocation >= params.slots || unit >= params.units {
+    let team = (group.y * groups.x + group.x) * params.teams_per_group + invocation;
+    if invocation >= params.teams_per_group || team >= params.teams {
         return;
     }
-    let start = locate_output(unit * HELD);
+    let start = locate_output(team * HELD);
     var reading = Reading(hold_nothing(), empty(), 0u);
-    var x = load(start.x);
+    var x = load(start.x, 0u);
     for (var next = 1u; next < params.depth; next++) {
-        let coming = load(start.x + next * WIDTH);
+        let coming = load(start.x + next * WIDTH, 0u);
         reading = see_four(reading, x, start.y);
         x = coming;
     }
-    store(unit, see_four(reading, x, start.y).finished);
+    store(0u, team, see_four(reading, x, start.y).finished);
 }

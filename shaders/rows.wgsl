@@ -6,6 +6,6 @@ fn main(
     @builtin(num_workgroups) groups: vec3<u32>,
     @builtin(local_invocation_index) invocation: u32,
 ) {
-    let role = role_of(group, groups, invocation, invocation / params.team, invocation % params.team, 1u);
-    finish(role, own_share(role, WIDTH));
+    let role = role_of(group, groups, invocation, invocation / params.team_size, invocation % params.team_size, 1u);
+    finish_team(role, own_share(role, WIDTH));
 }

@@ -26,6 +26,8 @@ pub enum ErrorCode {
     ParseError,
     /// A file is damaged, or of another kind.
     BadFile,
+    /// Two shapes do not broadcast.
+    ShapeMismatch,
 }
 
 impl ErrorCode {
@@ -43,6 +45,7 @@ impl ErrorCode {
             Self::DeviceLost => "device_lost",
             Self::ParseError => "parse_error",
             Self::BadFile => "bad_file",
+            Self::ShapeMismatch => "shape_mismatch",
         }
     }
 
@@ -79,4 +82,17 @@ pub fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Result<Vec<T>> {
         let bytes = length as u64 * size_of::<T>() as u64;
         ErrorCode::TooLarge.because(format!("there is no memory left for {bytes} bytes"))
     })
+}
+
+pub fn unknown(noun: &str, text: &str, known: &[&str]) -> Error {
+    invalid(format!("unknown {noun} {}; choose from {}", quoted(text), known.join(", ")))
+}
+
+/// A user's text for an error message, cut short if it is long.
+pub fn quoted(text: &str) -> String {
+    const LONGEST: usize = 40;
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("\"{}…\"", &text[..end]),
+        None => format!("\"{text}\""),
+    }
 }

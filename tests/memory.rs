@@ -3,8 +3,8 @@
 use std::io::Cursor;
 
 use peak_alloc::PeakAlloc;
-use stridelab::internals::npy_header;
-use stridelab::{ArrayFile, Backend, DType, Data, ErrorCode, Op, Reduction, View};
+use stridelab::{ArrayFile, Backend, Binary, Combination, DType, Data, ErrorCode, Op, Reduction, View};
+use stridelab_lab::export::npy_header;
 
 #[global_allocator]
 static ALLOCATOR: PeakAlloc = PeakAlloc;
@@ -13,6 +13,7 @@ static ALLOCATOR: PeakAlloc = PeakAlloc;
 #[test]
 fn nothing_takes_more_memory_than_it_needs() {
     extra_memory_is_the_result_and_a_few_tiles();
+    pairwise_distances_take_the_result_and_a_few_tiles();
     a_lying_header_is_refused_before_a_large_allocation();
 }
 
@@ -40,6 +41,21 @@ fn extra_memory_is_the_result_and_a_few_tiles() {
             }
         }
     }
+}
+
+fn pairwise_distances_take_the_result_and_a_few_tiles() {
+    const POINTS: usize = 2000;
+    let points: Vec<f32> = (0..POINTS * 64).map(|at| (at / 64) as f32).collect();
+    let [a, b] = [&[POINTS as u64, 1, 64][..], &[POINTS as u64, 64]].map(|shape| View::contiguous(shape).unwrap());
+    let (differences, norms) = (Combination::new(Binary::Subtract, a, b), Reduction::of(Op::Norm2).axes(&[-1]));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    ALLOCATOR.reset_peak_usage();
+    let before = ALLOCATOR.current_usage();
+    let distances = pool.install(|| differences.reduce(&points, &points, &norms, Backend::Threads)).unwrap();
+    let extra = ALLOCATOR.peak_usage() - before - POINTS * POINTS * size_of::<f32>();
+    assert!(extra < 2 << 20, "it took {extra} more bytes, where the temporary would take 1,024,000,000");
+    let is_right = |(at, distance): (usize, f32)| distance == 8.0 * (at / POINTS).abs_diff(at % POINTS) as f32;
+    assert!(distances.into_vec().unwrap().into_iter().enumerate().all(is_right));
 }
 
 fn a_lying_header_is_refused_before_a_large_allocation() {

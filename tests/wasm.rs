@@ -1,9 +1,11 @@
-//! The recorded reductions in a browser's worker: on wasm SIMD, on a pool of Web Workers, and on WebGPU.
+//! The recorded cases in a browser's worker: on wasm SIMD, on a pool of Web Workers, and on WebGPU.
 
 #![cfg(target_arch = "wasm32")]
 
 #[path = "support/cases.rs"]
 mod cases;
+#[path = "support/zip_cases.rs"]
+mod zip_cases;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -18,6 +20,7 @@ fn check_all(backend: Backend) {
     for case in cases::reductions() {
         case.check(backend.name(), case.reduction.clone().and_then(|it| it.run(&case.buffer, backend)));
     }
+    zip_cases::zips().for_each(|case| case.check(backend.name(), case.run(backend)));
 }
 
 #[wasm_bindgen_test]
@@ -39,6 +42,12 @@ fn pairs_and_triples() {
 }
 
 #[wasm_bindgen_test]
+fn a_result_is_at_most_one_gibibyte() {
+    let vast = Reduction::new(Op::Sum, View::contiguous(&[1 << 28]).unwrap()).axes(&[]);
+    assert!(vast.run(&vec![0u8; 1 << 28], Backend::Simd).unwrap_err().to_string().contains("the limit is 1 GiB"));
+}
+
+#[wasm_bindgen_test]
 async fn threads() {
     wasm_bindgen_futures::JsFuture::from(wasm_bindgen_rayon::init_thread_pool(3)).await.unwrap();
     // Each worker waits here for the other two, which only real threads can do.
@@ -55,7 +64,16 @@ async fn threads() {
 #[wasm_bindgen_test]
 async fn webgpu() {
     let gpu = Gpu::open().await.unwrap();
-    for case in cases::reductions() {
+    // A software adapter takes long to compile each shader, and the native tests run them all.
+    let step = if option_env!("STRIDELAB_FULL").is_some() { 1 } else { 3 };
+    for (rung, case) in cases::reductions_on_rungs().step_by(10) {
+        let buffer = gpu.upload(&case.buffer).await.unwrap();
+        match rung {
+            Ok(rung) => case.check(rung.name(), gpu.reduce_by(rung, &buffer, case.reduction.as_ref().unwrap()).await),
+            Err(error) => case.check("webgpu", Err(error)),
+        }
+    }
+    for case in cases::reductions().step_by(step) {
         match (gpu.upload(&case.buffer).await, &case.reduction) {
             (Ok(buffer), Ok(reduction)) => case.check("webgpu", gpu.reduce(&buffer, reduction).await),
             (Ok(_), Err(error)) => case.check("webgpu", Err(error.clone())),
@@ -64,5 +82,8 @@ async fn webgpu() {
                 assert!(error.code() == ErrorCode::Unsupported && !supported, "{error}");
             }
         }
+    }
+    for case in zip_cases::zips().filter(zip_cases::ZipCase::suits_the_gpu).step_by(3) {
+        case.check("webgpu", case.run_on(&gpu).await);
     }
 }

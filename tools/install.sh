@@ -4,21 +4,28 @@ CACHE="${STRIDELAB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/stridelab}"
 PREFIX="$CACHE/toolchain"
 RUST_VERSION=1.96.0
 TRUNK_VERSION=0.21.14
+BINARYEN_VERSION=121
+LEPTOSFMT_VERSION=0.1.33
+BINDGEN_VERSION=$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | sed -n 's/^version = "\(.*\)"/\1/p')
 
 has() { command -v "$1" >/dev/null; }
+
+step() { printf '\n== %s (at %d s)\n' "$*" $(($(date +%s) - STRIDELAB_STARTED)) >&2; }
+# Exported, so that the stages which Trunk starts keep the same clock.
+export STRIDELAB_STARTED=${STRIDELAB_STARTED:-$(date +%s)}
 
 missing() {
   printf 'dev: %s\n' "$*" >&2
   exit 1
 }
 
-# conda-forge goes first because it has Trunk and wasm-opt ready built, which saves ten minutes.
+# conda-forge goes first because it has Trunk ready built, which saves ten minutes.
 install_with_conda() {
   local conda
   for conda in micromamba mamba conda; do
     has $conda || continue
     $conda create --yes --quiet --prefix "$PREFIX" --override-channels --channel conda-forge \
-      {rust,rust-std-wasm32-unknown-unknown,rust-src}=$RUST_VERSION trunk=$TRUNK_VERSION binaryen && return
+      {rust,rust-std-wasm32-unknown-unknown,rust-src}=$RUST_VERSION trunk=$TRUNK_VERSION binaryen=$BINARYEN_VERSION && return
   done
   return 1
 }
@@ -29,23 +36,43 @@ install_with_rustup() {
 }
 
 install_crate() {
-  cargo install "$1" --version "$2" "${@:3}" --root "$PREFIX" --debug --force --target-dir "$CACHE/target/tools" &&
-    rm -rf "$CACHE/target/tools"
+  CARGO_PROFILE_DEV_DEBUG=false cargo install "$1" --version "$2" "${@:3}" --root "$PREFIX" --debug --force \
+    --target-dir "$CACHE/target/tools" && rm -rf "$CACHE/target/tools"
 }
 
 need_toolchain() {
   has cc || missing "Rust needs a C linker. Install build-essential (Debian, Ubuntu), gcc (Fedora) or Xcode's command line tools."
   export PATH="$PREFIX/bin:$PATH" RUSTUP_TOOLCHAIN=$RUST_VERSION
-  [[ -x $PREFIX/bin/trunk ]] || install_with_conda || install_with_rustup ||
-    missing "Rust $RUST_VERSION with the wasm target could not be installed. Install micromamba or rustup, then run this again."
-  # Trunk fetches wasm-opt itself, unless it is already here.
-  if has wasm-opt; then export TRUNK_OFFLINE=true; fi
-
-  local bindgen
-  bindgen=$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | sed -n 's/^version = "\(.*\)"/\1/p')
-  [[ $(wasm-bindgen --version 2>/dev/null) == "wasm-bindgen $bindgen" ]] || install_crate wasm-bindgen-cli "$bindgen"
+  local pins="rust $RUST_VERSION, trunk $TRUNK_VERSION, binaryen $BINARYEN_VERSION"
+  if [[ $(cat "$PREFIX/pins" 2>/dev/null) != "$pins" ]]; then
+    step "Installing $pins"
+    rm -rf "$PREFIX.old"
+    if [[ -d $PREFIX ]]; then mv "$PREFIX" "$PREFIX.old"; fi
+    if ! { install_with_conda || install_with_rustup; }; then
+      if [[ -d $PREFIX.old ]]; then rm -rf "$PREFIX" && mv "$PREFIX.old" "$PREFIX"; fi
+      missing "Rust $RUST_VERSION with the wasm target could not be installed. Install micromamba or rustup, then run this again."
+    fi
+    rm -rf "$PREFIX.old"
+    echo "$pins" >"$PREFIX/pins"
+  fi
+  # Otherwise Trunk fetches the pinned wasm-opt itself, whichever one is on PATH.
+  if [[ -x $PREFIX/bin/wasm-opt ]]; then export TRUNK_OFFLINE=true; fi
+  need_bindgen
   # Trunk's offline mode passes on to cargo, so the crates must be here first.
-  cargo fetch --locked
+  cargo fetch --locked --quiet
+}
+
+# One that is already on PATH is taken, if it is of the right version.
+need_bindgen() {
+  [[ $(wasm-bindgen --version 2>/dev/null) == "wasm-bindgen $BINDGEN_VERSION"* ]] && return
+  step "Building wasm-bindgen $BINDGEN_VERSION"
+  install_crate wasm-bindgen-cli "$BINDGEN_VERSION" --no-default-features
+}
+
+need_leptosfmt() {
+  [[ $(leptosfmt --version 2>/dev/null) == "leptosfmt $LEPTOSFMT_VERSION" ]] && return
+  step "Building leptosfmt $LEPTOSFMT_VERSION"
+  install_crate leptosfmt $LEPTOSFMT_VERSION --locked
 }
 
 need_node() {
@@ -63,8 +90,9 @@ install_debian_packages() {
 # Mesa's software Vulkan driver lets the native tests run the shaders on a machine with no GPU.
 need_test_browser() {
   local packages=()
-  has chromium || packages+=(chromium)
-  has chromedriver || packages+=(chromium-driver)
+  has "${CHROMIUM:-chromium}" || [[ -z ${CHROMIUM-} ]] || missing "CHROMIUM names $CHROMIUM, which cannot be run."
+  has "${CHROMIUM:-chromium}" || packages+=(chromium)
+  has "${CHROMEDRIVER:-chromedriver}" || packages+=(chromium-driver)
   [[ $(uname) != Linux ]] || compgen -G '/usr/share/vulkan/icd.d/*.json' >/dev/null || packages+=(mesa-vulkan-drivers)
   ((${#packages[@]} == 0)) || install_debian_packages "${packages[@]}"
 }

@@ -19,11 +19,11 @@ const ISOLATION = { 'cross-origin-opener-policy': 'same-origin', 'cross-origin-e
  * @param {Record<string, string>} mounts folders by the path that they are served under
  * @returns {Promise<{ origin: string, close(): void }>}
  */
-export async function serve(mounts, { isolated = true } = {}) {
+export async function serve(mounts, { isolated = true, headers = {} } = {}) {
   const server = http.createServer((request, response) => {
     /** @param {string} extension */
     const begin = (extension) =>
-      response.writeHead(200, { 'content-type': TYPES[extension] ?? 'application/octet-stream', ...(isolated && ISOLATION) });
+      response.writeHead(200, { 'content-type': TYPES[extension] ?? 'application/octet-stream', ...(isolated && ISOLATION), ...headers });
     const { pathname } = new URL(request.url ?? '/', 'http://localhost');
     if (pathname === '/blank') return begin('.html').end('<!doctype html><link rel="icon" href="data:,">');
     const prefix = Object.keys(mounts).find((start) => pathname.startsWith(start));

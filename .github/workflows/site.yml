@@ -21,6 +21,8 @@ jobs:
       options: --shm-size=2g
     timeout-minutes: 60
     env:
+      # Firefox refuses to run as root in a home that root does not own, which is what the runner supplies.
+      HOME: /root
       STRIDELAB_CACHE: /var/cache/stridelab
     steps:
       - uses: actions/checkout@v4

@@ -1,11 +1,13 @@
 // Times the engine with the same calls that Race makes.
 
-const BUDGET = { batchMs: 5, totalMs: 120, runMs: 20_000 };
+const budget = { batch: 5, total: 120, run: 20_000 };
 
 /** @type {Awaited<ReturnType<typeof import('../../web/engine/js/connection.js').connect>>} */
 let connection;
-/** @type {number | undefined} */
+/** @type {string | undefined} */
 let buffer;
+/** The other input of combinations. @type {string | undefined} */
+let second;
 
 /** @param {string} name */
 const engineModule = (name) => import(`/site/engine/${name}.js`);
@@ -24,7 +26,7 @@ export async function start(threads) {
 export async function load(dtype, length, kind) {
   if (buffer) await connection.call('free', { buffer });
   if (dtype !== 'f32') {
-    buffer = (await connection.call('generate', { dtype, length, fill: 'random' })).id;
+    buffer = (await connection.call('generate', { contents: { dtype, fill: 'random', seed: 0, typed: [], copies: [] }, length })).id;
     return;
   }
   const data = new Float32Array(length);
@@ -39,16 +41,22 @@ export async function load(dtype, length, kind) {
   buffer = (await connection.call('upload', { dtype, bytes: new Uint8Array(data.buffer) }, { transfer: [data.buffer] })).id;
 }
 
+/** @param {number} length of f32 */
+export async function loadSecond(length) {
+  second = (await connection.call('generate', { contents: { dtype: 'f32', fill: 'random', seed: 1, typed: [], copies: [] }, length })).id;
+}
+
 /**
  * The median milliseconds of each request. They take turns, so that a drift in the machine's speed hits all alike.
- * @param {object[]} requests
+ * @param {Record<string, unknown>[]} requests
  */
 export async function time(requests, rounds = 3) {
   const best = requests.map(() => Infinity);
   for (let round = 0; round < rounds; round++) {
-    for (const [place, request] of requests.entries()) {
-      const { medianMs } = await connection.call('measure', { buffer, ...BUDGET, ...request });
-      best[place] = Math.min(best[place], medianMs);
+    for (const [place, { op, axes, shape, strides, offset, ...request }] of requests.entries()) {
+      const job = op && { view: { shape, strides, offset }, op, axes };
+      const { timed } = await connection.call('measure', { buffer, second, budget, job, ...request });
+      best[place] = Math.min(best[place], timed.timing.median);
     }
   }
   return best;

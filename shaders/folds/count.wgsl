@@ -11,3 +11,7 @@ fn lift(matches: u32, index: u32) -> State {
 fn join(a: State, b: State) -> State {
     return a + b;
 }
+
+fn value(state: State) -> u32 {
+    return state.x;
+}

@@ -20,3 +20,7 @@ fn join(a: State, b: State) -> State {
     let distance = 2.0 * max(0.5 * number(low.x) - 0.5 * number(high.x), -40.0);
     return State(high.x, bits_of(number(high.y) + number(low.y) * exp(distance)), 0u, 0u);
 }
+
+fn value(state: State) -> u32 {
+    return select(bits_of(number(state.x) + log(number(state.y))), state.x, is_special(state.x) | (state.y == ONE));
+}

@@ -17,8 +17,14 @@ fn join(a: State, b: State) -> State {
         return a;
     }
     let count = a.x + b.x;
-    let gap = (number(b.y) - number(a.y)) + (number(b.z) - number(a.z));
+    // A compiler may reorder float arithmetic, but not across an integer operation whose operand it does not know.
+    let between_pivots = number(bits_of(number(b.y) - number(a.y)) | params.zero);
+    let gap = between_pivots + (number(b.z) - number(a.z));
     let shift = gap * (f32(b.x) / f32(count));
     let squares = number(a.w) + number(b.w) + gap * shift * f32(a.x);
     return State(count, a.y, bits_of(number(a.z) + shift), bits_of(squares));
+}
+
+fn value(state: State) -> u32 {
+    return state.w;
 }

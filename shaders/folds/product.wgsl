@@ -24,3 +24,13 @@ fn join(a: State, b: State) -> State {
     let product = select(bits_of(number(a.x) * number(b.x)), special, is_special(a.x) | is_special(b.x));
     return scaled(product, bitcast<i32>(a.y) + bitcast<i32>(b.y));
 }
+
+// By the bits, since `ldexp` promises nothing where the result is infinite or subnormal.
+fn value(state: State) -> u32 {
+    let fraction = magnitude(state.x);
+    let exponent = i32(fraction >> 23u) + bitcast<i32>(state.y);
+    let normal = min((u32(clamp(exponent, 0, 255)) << 23u) | (fraction & 0x7fffffu), INFINITY);
+    let subnormal = shifted((fraction & 0x7fffffu) | 0x800000u, u32(clamp(1 - exponent, 1, 25)));
+    let size = select(subnormal, normal, exponent > 0);
+    return select(size | (state.x & SIGN), state.x, is_special(state.x) | (fraction == 0u));
+}

@@ -9,10 +9,9 @@ fn lift(bits: u32, index: u32) -> State {
 }
 
 fn join(a: State, b: State) -> State {
-    var sum = bits_of(number(a.x) + number(b.x));
-    if is_special(a.x) | is_special(b.x) {
-        let opposite_infinities = (a.x ^ b.x) == SIGN;
-        sum = select(select(b.x, a.x, is_special(a.x)), NAN, is_nan(b.x) | opposite_infinities);
-    }
-    return lift(sum, 0u);
+    return lift(add(a.x, b.x), 0u);
+}
+
+fn value(state: State) -> u32 {
+    return state.x;
 }

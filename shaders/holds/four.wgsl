@@ -30,3 +30,7 @@ fn with_team(role: Role, held: Held) -> Held {
 fn word_of(held: Held, word: u32) -> vec4<u32> {
     return vec4(held.a[word], held.b[word], held.c[word], held.d[word]);
 }
+
+fn results_of(held: Held) -> vec4<u32> {
+    return vec4(finish(value(held.a)), finish(value(held.b)), finish(value(held.c)), finish(value(held.d)));
+}

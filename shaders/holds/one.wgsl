@@ -20,3 +20,7 @@ fn with_team(role: Role, held: Held) -> Held {
 fn word_of(held: Held, word: u32) -> u32 {
     return held[word];
 }
+
+fn results_of(held: Held) -> u32 {
+    return finish(value(held));
+}

@@ -1,17 +1,17 @@
-// Loads four neighbouring elements, as the bits of f32s. A piece may straddle two chunks of the buffer.
+// Loads four neighbouring elements, as the bits of f32s. A chunk may straddle two segments of the buffer.
 
 alias Load = vec4<u32>;
 
-@group(0) @binding(2) var<storage, read> low_chunk: array<Quad>;
-@group(0) @binding(3) var<storage, read> high_chunk: array<Quad>;
+@group(0) @binding(2) var<storage, read> low_segment: array<Quad>;
+@group(0) @binding(3) var<storage, read> high_segment: array<Quad>;
 
 // `offset` is a multiple of 4.
-fn load(offset: u32) -> Load {
+fn load(offset: u32, second: u32) -> Load {
     var quad: Quad;
     if STRADDLES && offset >= params.boundary {
-        quad = high_chunk[(offset - params.boundary) / 4u];
+        quad = high_segment[(offset - params.boundary) / 4u];
     } else {
-        quad = low_chunk[offset / 4u];
+        quad = low_segment[offset / 4u];
     }
     return vec4(
         widen(quad[0], 0u), widen(quad[1u / PER_WORD], 1u), widen(quad[2u / PER_WORD], 2u), widen(quad[3u / PER_WORD], 3u),

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, cast};
 use wide::{f32x4, i32x4, u8x16, u16x8};
 
-use super::lanes::{LANES, Lane, Vector};
+use super::lanes::Lane;
 
 pub trait Conversion<A: Copy, B>: Sync + Copy {
     fn one(self, x: A) -> B;
@@ -11,12 +11,6 @@ pub trait Conversion<A: Copy, B>: Sync + Copy {
     #[inline(always)]
     fn run(self, from: &[A], to: &mut [B]) {
         to.iter_mut().zip(from).for_each(|(item, &x)| *item = self.one(x));
-    }
-
-    /// A quicker `run`, if there is one, that leaves fewer items with the same sum, and says how many.
-    #[inline(always)]
-    fn adding(self) -> Option<impl Fn(&[A], &mut [B]) -> usize> {
-        None::<fn(&[A], &mut [B]) -> usize>
     }
 }
 
@@ -27,14 +21,14 @@ impl<A: Copy, B, G: Fn(A) -> B + Sync + Copy> Conversion<A, B> for G {
     }
 }
 
-/// A conversion from a short type: one function for an element, and one for a vector of 32-bit lanes that hold
+/// Two forms of one conversion: one function for an element, and one for a vector of 32-bit lanes that hold
 /// the elements in their top bits, or else in their bottom bits.
 #[derive(Clone, Copy)]
 struct Widening<const TOP: bool, G, H>(G, H);
 
 impl<const TOP: bool, G, H: Fn(i32x4) -> i32x4> Widening<TOP, G, H> {
     #[inline(always)]
-    fn sixteen<A: Pod, B: Lane>(&self, line: [A; 16]) -> [Vector<B>; 4] {
+    fn sixteen<A: Pod>(self, line: [A; 16]) -> [i32x4; 4] {
         // Interleaving with zeros doubles the width of each lane.
         macro_rules! doubled {
             ($vector:ident, $lanes:expr) => {{
@@ -44,7 +38,7 @@ impl<const TOP: bool, G, H: Fn(i32x4) -> i32x4> Widening<TOP, G, H> {
         }
         let [low, high]: [u16x8; 2] = if size_of::<A>() == 1 { cast(doubled!(u8x16, cast(line))) } else { cast(line) };
         let [a, b, c, d]: [i32x4; 4] = cast([doubled!(u16x8, low), doubled!(u16x8, high)]);
-        cast([self.1(a), self.1(b), self.1(c), self.1(d)])
+        [self.1(a), self.1(b), self.1(c), self.1(d)]
     }
 }
 
@@ -59,23 +53,8 @@ impl<const TOP: bool, A: Pod, B: Lane, G: Fn(A) -> B + Sync + Copy, H: Fn(i32x4)
     #[inline(always)]
     fn run(self, from: &[A], to: &mut [B]) {
         let ((lines, rest), (wide_lines, wide_rest)) = (from.as_chunks::<16>(), to.as_chunks_mut::<16>());
-        lines.iter().zip(wide_lines).for_each(|(&line, wide)| *wide = cast(self.sixteen::<A, B>(line)));
+        lines.iter().zip(wide_lines).for_each(|(&line, wide)| *wide = cast(self.sixteen(line)));
         self.0.run(rest, wide_rest);
-    }
-
-    /// Four vectors are added while they are still in registers.
-    #[inline(always)]
-    fn adding(self) -> Option<impl Fn(&[A], &mut [B]) -> usize> {
-        Some(move |from: &[A], to: &mut [B]| {
-            let (lines, rest) = from.as_chunks::<16>();
-            let (sums, after) = to.split_at_mut(lines.len() * LANES);
-            for (&line, sum) in lines.iter().zip(sums.as_chunks_mut().0) {
-                let [a, b, c, d] = self.sixteen::<A, B>(line);
-                *sum = B::unload((a + b) + (c + d));
-            }
-            self.0.run(rest, after);
-            sums.len() + rest.len()
-        })
     }
 }
 

@@ -3,7 +3,7 @@
 use super::folds::Fold;
 use super::reader::Reader;
 use crate::layout::Order;
-use crate::walk::{Event, Odometer, Probe, Reading, Spot, Turn, Wheel};
+use crate::walk::{Element, Event, Odometer, Probe, Reading, Turn, Wheel};
 
 /// An odometer whose rank is compiled in, up to 3.
 pub enum Wheels<const N: usize> {
@@ -38,6 +38,7 @@ impl<const N: usize> Wheels<N> {
         with_odometer!(self, odometer => odometer.step())
     }
 
+    #[inline(never)]
     pub fn seek(&mut self, position: u64) {
         with_odometer!(self, odometer => odometer.seek(position));
     }
@@ -50,14 +51,14 @@ impl<const N: usize> Wheels<N> {
 
 #[derive(Clone, Copy)]
 pub struct Cursor<C> {
-    pub cell: C,
+    pub acc: C,
     /// Where its sub-array, or its quarter, starts.
-    pub start: Spot,
+    pub start: Element,
 }
 
 /// Elements that every cursor takes next, counted from its start.
 #[derive(Clone, Copy)]
-pub struct Stretch {
+pub struct Span {
     pub offset: i64,
     pub index: u64,
     pub length: u64,
@@ -65,32 +66,32 @@ pub struct Stretch {
     pub how: Reading,
 }
 
-/// A reader with the scalar loops compiled for it, so that they make one dynamic call for a whole stretch.
+/// A reader with the scalar loops compiled for it, so that they make one dynamic call for a whole span.
 pub trait Feed<F: Fold, P: Probe>: Reader<F::Item> {
     /// A plain run: the offset moves by `stride` each time.
-    fn run(&self, fold: &F, cursors: &mut [Cursor<F::Cell>], stretch: Stretch, stride: i64, probe: &P);
+    fn run(&self, fold: &F, cursors: &mut [Cursor<F::Accumulator>], span: Span, stride: i64, probe: &P);
 
     /// Without the plain run: the wheels turn for every element.
-    fn turn(&self, fold: &F, cursors: &mut [Cursor<F::Cell>], stretch: Stretch, wheels: &mut Wheels<1>, probe: &P);
+    fn turn(&self, fold: &F, cursors: &mut [Cursor<F::Accumulator>], span: Span, wheels: &mut Wheels<1>, probe: &P);
 }
 
 impl<F: Fold, P: Probe, R: Reader<F::Item>> Feed<F, P> for R {
-    fn run(&self, fold: &F, cursors: &mut [Cursor<F::Cell>], stretch: Stretch, stride: i64, probe: &P) {
+    fn run(&self, fold: &F, cursors: &mut [Cursor<F::Accumulator>], span: Span, stride: i64, probe: &P) {
         match cursors {
-            [only] => advance(self, fold, std::array::from_mut(only), stretch, |offset| offset + stride, probe),
-            _ => advance(self, fold, four(cursors), stretch, |offset| offset + stride, probe),
+            [only] => advance(self, fold, std::array::from_mut(only), span, |offset| offset + stride, probe),
+            _ => advance(self, fold, four(cursors), span, |offset| offset + stride, probe),
         }
     }
 
-    fn turn(&self, fold: &F, cursors: &mut [Cursor<F::Cell>], stretch: Stretch, wheels: &mut Wheels<1>, probe: &P) {
+    fn turn(&self, fold: &F, cursors: &mut [Cursor<F::Accumulator>], span: Span, wheels: &mut Wheels<1>, probe: &P) {
         let next = |_| {
             let turn = wheels.step();
             probe.report(|| Event::Turn { reduced: true, turn });
             wheels.offsets()[0]
         };
         match cursors {
-            [only] => advance(self, fold, std::array::from_mut(only), stretch, next, probe),
-            _ => advance(self, fold, four(cursors), stretch, next, probe),
+            [only] => advance(self, fold, std::array::from_mut(only), span, next, probe),
+            _ => advance(self, fold, four(cursors), span, next, probe),
         }
     }
 }
@@ -103,23 +104,24 @@ fn four<T>(cursors: &mut [T]) -> &mut [T; 4] {
 fn advance<F: Fold, const N: usize>(
     reader: &impl Reader<F::Item>,
     fold: &F,
-    cursors: &mut [Cursor<F::Cell>; N],
-    stretch: Stretch,
+    cursors: &mut [Cursor<F::Accumulator>; N],
+    span: Span,
     mut next: impl FnMut(i64) -> i64,
     probe: &impl Probe,
 ) {
     // Copies, so that the running states stay in registers.
     let (fold, mut moving) = (*fold, *cursors);
-    let mut offset = stretch.offset;
-    for index in stretch.index..stretch.index + stretch.length {
-        for Cursor { cell, start } in &mut moving {
-            let directed = ((start.index + index) as i32).wrapping_mul(stretch.index_direction as i32);
-            fold.see(cell, reader.get(start.offset + offset), directed);
+    let mut offset = span.offset;
+    for index in span.index..span.index + span.length {
+        for Cursor { acc, start } in &mut moving {
+            let directed = (start.index + index) as i64 * span.index_direction;
+            fold.see(acc, reader.get(start.offset + offset), directed);
         }
         probe.report(|| {
-            let spot = |start: Spot| Spot { offset: start.offset + offset, index: start.index + index, ..start };
-            let (spots, states) = moving.iter().map(|cursor| (spot(cursor.start), fold.show(cursor.cell))).unzip();
-            Event::Read { how: stretch.how, spots, states }
+            let element =
+                |start: Element| Element { offset: start.offset + offset, index: start.index + index, ..start };
+            let (elements, states) = moving.iter().map(|cursor| (element(cursor.start), fold.show(cursor.acc))).unzip();
+            Event::Read { how: span.how, elements, states }
         });
         offset = next(offset);
     }

@@ -1,14 +1,23 @@
 //! Copies a window whose lanes are not neighbours into rows whose lanes are.
 
-use bytemuck::Pod;
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use wide::u8x16;
 
-use super::folds::each_lane;
-use super::reader::Window;
-use super::shuffles::{of_pairs, transposed};
+use super::lanes::each_lane;
+use super::memory::{Memory, Reach};
+use super::shuffles::of_pairs;
+use super::square::{transposed, unrolled};
+use super::window::Window;
 
 pub fn gather<T: Pod>(from: &[T], window: &Window, tile: &mut [T], pitch: usize) {
-    let done = match (bytemuck::try_cast_slice(from), size_of::<T>() == size_of::<u32>() && window.lane_stride > 1) {
-        (Ok(words), true) => gather_words(words, window, bytemuck::cast_slice_mut(tile), pitch),
+    let has_columns = window.row_stride == 1 && window.rows > 1;
+    let (bytes, size) = (cast_slice(from), size_of::<T>());
+    let done = match size {
+        _ if window.lane_stride < 2 => 0,
+        1 if has_columns => transpose::<16>(bytes, window, cast_slice_mut(tile), pitch),
+        2 if has_columns => transpose::<8>(bytes, window, cast_slice_mut(tile), pitch),
+        4 if has_columns => transpose::<4>(bytes, window, cast_slice_mut(tile), pitch),
+        4 => pick(cast_slice(from), window, cast_slice_mut(tile), pitch),
         _ => 0,
     };
     if done == window.lanes {
@@ -23,37 +32,16 @@ pub fn gather<T: Pod>(from: &[T], window: &Window, tile: &mut [T], pitch: usize)
     }
 }
 
-/// Gathers as many whole vectors of lanes as shuffles can, and says how many lanes that was.
-fn gather_words(from: &[u32], window: &Window, tile: &mut [u32], pitch: usize) -> usize {
-    let (at, stride) = (window.at as usize, window.lane_stride as usize);
-    // Vector loads read past the elements that they are for, so they stop short of the buffer's end.
-    let vectors = |start: usize, overhang: usize| {
-        if (start as u64 + (window.lanes * stride + overhang) as u64) <= from.len() as u64 {
-            return window.lanes / 4;
-        }
-        ((from.len() - start).saturating_sub(overhang) / stride).min(window.lanes) / 4
-    };
-    if window.row_stride == 1 && window.rows > 1 {
-        let vectors = vectors(at, window.rows + 3);
-        for first in (0..window.rows).step_by(4) {
-            let (from, tile) = (&from[at + first..], &mut tile[first * pitch..]);
-            match window.rows - first {
-                1 => transpose::<1>(from, stride, vectors, tile, pitch),
-                2 => transpose::<2>(from, stride, vectors, tile, pitch),
-                3 => transpose::<3>(from, stride, vectors, tile, pitch),
-                _ => transpose::<4>(from, stride, vectors, tile, pitch),
-            }
-        }
-        4 * vectors
-    } else {
-        let vectors = vectors(at.max(window.part(window.rows - 1, 1).at as usize), 0);
-        let whole = Window { lanes: 4 * vectors, ..*window };
-        match stride {
-            2 => pick_rows(from, &whole, 2, tile, pitch, |span| of_pairs(span)[0]),
-            _ => pick_rows(from, &whole, stride, tile, pitch, |span| each_lane(|lane| span[lane * stride])),
-        }
-        whole.lanes
+/// Gathers as many whole vectors of 32-bit lanes as it can, and says how many lanes that was.
+fn pick(from: &[u32], window: &Window, tile: &mut [u32], pitch: usize) -> usize {
+    let (highest, stride) = (window.at.max(window.part(window.rows - 1, 1).at) as usize, window.lane_stride as usize);
+    // A vector's span reaches past its last lane, so it stops short of the buffer's end.
+    let whole = Window { lanes: ((from.len() - highest) / stride).min(window.lanes) / 4 * 4, ..*window };
+    match stride {
+        2 => pick_rows(from, &whole, 2, tile, pitch, |span| of_pairs(span)[0]),
+        _ => pick_rows(from, &whole, stride, tile, pitch, |span| each_lane(|lane| span[lane * stride])),
     }
+    whole.lanes
 }
 
 /// Makes each vector of the tile from the span of memory that its four lanes lie in.
@@ -74,7 +62,7 @@ fn pick_rows(
         let [a, b, c, d] = each_lane(|row| spans(first + row));
         let mut targets: [_; 4] = std::array::from_fn(|_| &mut rows.next().unwrap_or_default()[..vectors]);
         for (vector, (((a, b), c), d)) in (0..vectors).zip(a.zip(b).zip(c).zip(d)) {
-            targets.iter_mut().zip([a, b, c, d]).for_each(|(items, span)| items[vector] = pick(span));
+            targets.iter_mut().zip(&[a, b, c, d]).for_each(|(items, span)| items[vector] = pick(span));
         }
     }
     for (row, items) in (window.rows / 4 * 4..).zip(rows) {
@@ -82,14 +70,50 @@ fn pick_rows(
     }
 }
 
-/// Loads the first four rows of each of four lanes, which are neighbours, and stores `ROWS` of them as vectors.
-#[inline(always)]
-fn transpose<const ROWS: usize>(from: &[u32], stride: usize, vectors: usize, tile: &mut [u32], pitch: usize) {
-    let mut rows = tile.chunks_exact_mut(pitch).map(|row| &mut row.as_chunks_mut::<4>().0[..vectors]);
-    let mut rows: [_; ROWS] = std::array::from_fn(|_| rows.next().unwrap_or_default());
-    for vector in 0..vectors {
-        let span = &from[4 * vector * stride..][..3 * stride + 4];
-        let columns = transposed(each_lane(|lane| each_lane(|row| span[lane * stride..][..4][row])));
-        rows.iter_mut().zip(columns).for_each(|(row, lanes)| row[vector] = lanes);
+/// For rows that are neighbours: loads a vector of them for each of `LANES` lanes, and transposes the square. Says how
+/// many lanes it has done.
+#[inline(never)]
+fn transpose<const LANES: usize>(from: &[u8], window: &Window, tile: &mut [u8], pitch: usize) -> usize {
+    let size = size_of::<u8x16>() / LANES;
+    let (from, stride, pitch) = (&from[window.at as usize * size..], window.lane_stride as usize * size, pitch * size);
+    // The loads read past the rows that they are for, so they stop short of the buffer's end.
+    let squares = (from.len().saturating_sub((window.rows + LANES) * size) / stride).min(window.lanes) / LANES;
+    let mut first = 0;
+    while squares > 0 && first < window.rows {
+        let (from, tile, left) = (&from[first * size..], &mut tile[first * pitch..], window.rows - first);
+        // The shuffles for rows that are not wanted are left out.
+        first += if left > 4 && LANES > 4 {
+            some_rows::<LANES, 8>(from, stride, squares, tile, pitch, left)
+        } else {
+            some_rows::<LANES, 4>(from, stride, squares, tile, pitch, left)
+        };
     }
+    squares * LANES
+}
+
+/// Stores the first `ROWS` rows of each square, or as many as are `left`. All distances are in bytes.
+#[inline(always)]
+#[expect(unsafe_code, reason = "a bounds check for every vector halves the speed")]
+fn some_rows<const LANES: usize, const ROWS: usize>(
+    from: &[u8],
+    stride: usize,
+    squares: usize,
+    tile: &mut [u8],
+    pitch: usize,
+    left: usize,
+) -> usize {
+    const BYTES: usize = size_of::<u8x16>();
+    assert!(from.holds(Reach(0, (squares * LANES - 1) as i64 * stride as i64)));
+    for square in 0..squares {
+        let (mut vectors, start) = ([u8x16::splat(0); LANES], square * LANES * stride);
+        unrolled!(for lane in LANES => {
+            // SAFETY: It holds a vector at every lane's start, as far as the last.
+            vectors[lane] = unsafe { from.vector((start + lane * stride) as i64) };
+        });
+        let vectors = transposed(vectors);
+        unrolled!(for row in ROWS.min(LANES).min(left) => {
+            tile[row * pitch + square * BYTES..][..BYTES].copy_from_slice(vectors[row].as_array());
+        });
+    }
+    ROWS
 }

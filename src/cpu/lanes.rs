@@ -28,6 +28,8 @@ pub trait Lane: Pod + PartialOrd + Send + Sync {
     const ONE: Self;
     /// An exclusive or with this turns the order round.
     const REVERSER: Self;
+    /// Whether `cpu/lines` has a format whose lanes are of this type.
+    const COMES_IN_LINES: bool = size_of::<Self>() == 4 || cfg!(target_arch = "x86_64");
 
     fn widen(self) -> Self::Wide;
     fn number(self) -> Number;
@@ -77,9 +79,17 @@ pub trait Float: Lane<Wide = f64> {
     fn magnitude(self) -> Self;
     /// An integer that sorts as the floats do, with both zeros alike and NaN lowest of all.
     fn key(self) -> Self::Key;
+    fn from_key(key: Self::Key) -> Self;
     /// e to the minus |x|, and 1 where x is NaN. It bottoms out at a negligible normal number.
     fn decay(x: Self::Vector) -> Self::Vector;
     fn where_greater(a: Self::Vector, b: Self::Vector, then: Self::Vector, otherwise: Self::Vector) -> Self::Vector;
+    fn where_nan(x: Self::Vector, then: Self::Vector, otherwise: Self::Vector) -> Self::Vector;
+
+    #[inline(always)]
+    fn widened(x: Self::Vector) -> f64x4 {
+        let [a, b, c, d] = Self::unload(x);
+        f64x4::from_array([a.widen(), b.widen(), c.widen(), d.widen()])
+    }
 }
 
 pub trait Indices:
@@ -227,6 +237,15 @@ macro_rules! float_lane {
                 if self.is_nan() { $key::MIN } else { signed }
             }
 
+            fn from_key(key: $key) -> Self {
+                let magnitude = Self::from_bits(key.unsigned_abs());
+                match key {
+                    $key::MIN => Self::NAN,
+                    ..0 => -magnitude,
+                    _ => magnitude,
+                }
+            }
+
             #[inline(always)]
             fn decay(x: $vector) -> $vector {
                 (-(x.abs() & !x.is_nan())).fast_max($vector::splat($smallest_exponent)).exp()
@@ -235,6 +254,11 @@ macro_rules! float_lane {
             #[inline(always)]
             fn where_greater(a: $vector, b: $vector, then: $vector, otherwise: $vector) -> $vector {
                 a.simd_gt(b).select(then, otherwise)
+            }
+
+            #[inline(always)]
+            fn where_nan(x: $vector, then: $vector, otherwise: $vector) -> $vector {
+                x.is_nan().select(then, otherwise)
             }
         }
     };
@@ -293,3 +317,9 @@ float_lane!(f32, f32x4, i32, i32x4, i32x4, -60.0);
 float_lane!(f64, f64x4, i64, i64x4, i32x8, -600.0);
 integer_lane!(i32, i32x4, i32x4);
 integer_lane!(i64, i64x4, i32x8);
+
+/// `array::map` for four lanes, which the optimiser always sees through.
+#[inline(always)]
+pub fn each_lane<T>(make: impl Fn(usize) -> T) -> [T; LANES] {
+    [make(0), make(1), make(2), make(3)]
+}

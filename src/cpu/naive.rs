@@ -1,36 +1,58 @@
 //! The reference: for each output's sub-array (libnd4j's TAD), divide every flat index into an offset.
 
+use super::context::Context;
+use super::cursors::Feed;
 use super::folds::Fold;
-use super::{Feed, Run};
 use crate::error::Result;
-use crate::walk::{Event, Probe, Reading, Spot, offset_by_division};
+use crate::plan::{Plan, Repartition};
+use crate::walk::{Element, Event, Probe, Reading, offset_by_division};
 
-pub async fn reduce<F: Fold, P: Probe>(run: Run<'_, P>, fold: F, feed: Box<dyn Feed<F, P> + '_>) -> Result<()> {
-    let Run { problem, pace, probe, .. } = run;
-    let (view, axes, direction) = (&problem.view, problem.axes, problem.index_direction());
-    let (kept_shape, kept_strides) = (axes.select(false, view.shape()), axes.select(false, view.strides()));
-    let (shape, strides) = (axes.select(true, view.shape()), axes.select(true, view.strides()));
-    for output in 0..problem.outputs {
-        let start = view.offset() + offset_by_division(output, &kept_shape, &kept_strides);
+pub async fn reduce<F: Fold, P: Probe>(context: Context<'_, P>, fold: F, feed: Box<dyn Feed<F, P> + '_>) -> Result<()> {
+    let Context { plan: Plan { job, repartition, .. }, pace, probe, .. } = context;
+    let ([kept, reduced], direction) = (&*Side::both(repartition), job.index_direction());
+    for output in 0..job.outputs {
+        let start = repartition.origin.paired() + kept.offset(output);
         probe.report(|| Event::SubArray { output, start });
-        let mut cell = fold.empty();
+        let mut acc = fold.empty();
         let mut next = 0;
-        while next < problem.depth {
-            let stretch = next..problem.depth.min(next + pace.interval);
-            for index in stretch.clone() {
-                let offset = start + offset_by_division(index, &shape, &strides);
-                fold.see(&mut cell, feed.get(offset), (index as i64 * direction) as i32);
+        while next < job.depth {
+            let indices = next..job.depth.min(next + pace.interval);
+            for index in indices.clone() {
+                let offset = start + reduced.offset(index);
+                fold.see(&mut acc, feed.get(offset), index as i64 * direction);
                 probe.report(|| {
-                    let spots = vec![Spot { offset, output, index }];
-                    Event::Read { how: Reading::Single, spots, states: vec![fold.show(cell)] }
+                    let elements = vec![Element { offset, output, index }];
+                    Event::Read { how: Reading::Single, elements, states: vec![fold.show(acc)] }
                 });
             }
-            next = stretch.end;
-            if pace.is_due_after(stretch.end - stretch.start) {
+            next = indices.end;
+            if pace.is_due_after(indices.end - indices.start) {
                 pace.host.pause().await?;
             }
         }
-        run.output.write(&[(output, fold.value(cell))], probe);
+        context.output.write(&[(output, fold.value(acc))], probe);
     }
     Ok(())
+}
+
+/// The kept or the reduced loops. Nothing here depends on the fold, so it is downloaded once.
+struct Side {
+    shape: Vec<u64>,
+    strides: Vec<i64>,
+}
+
+impl Side {
+    #[inline(never)]
+    fn both(repartition: &Repartition) -> Box<[Self; 2]> {
+        Box::new([false, true].map(|reduced| {
+            let loops = &repartition.loops[repartition.side(reduced)];
+            let (shape, strides) = loops.iter().map(|each| (each.size, each.paired_stride())).unzip();
+            Self { shape, strides }
+        }))
+    }
+
+    #[inline(always)]
+    fn offset(&self, flat: u64) -> i64 {
+        offset_by_division(flat, &self.shape, &self.strides)
+    }
 }

@@ -2,17 +2,22 @@
 
 use std::ops::Range;
 
-use super::cursors::{Cursor, Stretch, Wheels};
+use super::context::Context;
+use super::cursors::{Cursor, Feed, Span, Wheels};
 use super::folds::Fold;
-use super::{Feed, Run};
 use crate::error::Result;
-use crate::plan::{KernelShape, Libnd4jPlan, Movement};
-use crate::walk::{Combining, Event, Probe, Reading, Spot, Wheel};
+use crate::job::Operand;
+use crate::plan::{KernelShape, Movement, OdometerMethod, Plan, Repartition};
+use crate::walk::{Combining, Element, Event, Probe, Reading, Wheel};
 
-pub async fn reduce<F: Fold, P: Probe>(run: Run<'_, P>, fold: F, feed: Box<dyn Feed<F, P> + '_>) -> Result<()> {
-    let plan = Libnd4jPlan::new(&run.problem.view, run.problem.axes, run.tuning);
-    let mut walker = Walker { inner: Inner::new(&plan), run, fold, feed, plan: &plan };
-    if plan.movement.value == Movement::Scalar { walker.whole_array().await } else { walker.each_output().await }
+pub async fn reduce<F: Fold, P: Probe>(
+    context: Context<'_, P>,
+    method: &OdometerMethod,
+    fold: F,
+    feed: Box<dyn Feed<F, P> + '_>,
+) -> Result<()> {
+    let mut walker = Walker { inner: Inner::new(&context.plan.repartition, method), context, method, fold, feed };
+    if method.movement.value == Movement::Scalar { walker.whole_array().await } else { walker.each_output().await }
 }
 
 /// The reduced loops: wheels, and inside them a plain run unless that is switched off.
@@ -24,57 +29,65 @@ struct Inner {
 }
 
 impl Inner {
-    fn new(plan: &Libnd4jPlan) -> Self {
-        let mut loops = &plan.repartition.loops[plan.repartition.side(true)];
-        let run = plan.plain_run.then(|| loops.split_off_last().map_or((1, 0), |last| (last.size, last.stride)));
-        let wheels = loops.iter().map(|each| Wheel::new(each.size, [each.stride])).collect();
+    #[inline(never)]
+    fn new(repartition: &Repartition, method: &OdometerMethod) -> Self {
+        let mut loops = &repartition.loops[repartition.side(true)];
+        let run =
+            method.plain_run.then(|| loops.split_off_last().map_or((1, 0), |last| (last.size, last.paired_stride())));
+        let wheels = loops.iter().map(|each| Wheel::new(each.size, [each.paired_stride()])).collect();
         Self {
-            wheels: Wheels::new(wheels, plan.kernels().all(|kernel| kernel.value.rank.is_some()), [0]),
+            wheels: Wheels::new(wheels, method.kernels().all(|kernel| kernel.value.rank.is_some()), [0]),
             run,
-            quartered: plan.kernels().any(|kernel| kernel.value.shape == KernelShape::Merge4),
+            quartered: method.kernels().any(|kernel| kernel.value.shape == KernelShape::Merge4),
         }
     }
 }
 
+/// Set-up is kept out of line, so that it is downloaded once and not for each fold.
+#[inline(never)]
+fn kept_wheels(Plan { job, repartition, .. }: &Plan, method: &OdometerMethod) -> Wheels<2> {
+    let kept = &repartition.loops[repartition.side(false)];
+    let wheels = kept.iter().map(|each| Wheel::new(each.size, [each.paired_stride(), each.strides[Operand::Output]]));
+    let constant_rank = matches!(method.movement.value, Movement::Rank1 { .. } | Movement::Constant { .. });
+    Wheels::new(wheels.collect(), constant_rank, [job.origin().paired(), 0])
+}
+
 struct Walker<'a, F: Fold, P> {
-    run: Run<'a, P>,
+    context: Context<'a, P>,
     fold: F,
     feed: Box<dyn Feed<F, P> + 'a>,
-    plan: &'a Libnd4jPlan,
+    method: &'a OdometerMethod,
     inner: Inner,
 }
 
 impl<F: Fold, P: Probe> Walker<'_, F, P> {
     /// Nothing is kept, so the threads share the elements, and their results are merged in order.
     async fn whole_array(&mut self) -> Result<()> {
-        let Run { problem, probe, .. } = self.run;
-        let start = Spot { offset: problem.view.offset(), output: 0, index: 0 };
-        let unit = problem.depth / self.plan.units;
-        let mut cells = Vec::new();
-        for thread in 0..self.plan.threads.value {
-            let share = self.plan.share(thread);
-            let indices = share.start * unit..share.end * unit;
+        let Context { plan: Plan { job, .. }, probe, .. } = self.context;
+        let start = Element { offset: job.origin().paired(), output: 0, index: 0 };
+        let each_size = job.depth / self.method.shared;
+        let mut accs = Vec::new();
+        for thread in 0..self.method.threads.value {
+            let share = self.method.share(thread);
+            let indices = share.start * each_size..share.end * each_size;
             let (length, stride) = self.inner.run.unwrap_or((1, 0));
             self.inner.wheels.seek(indices.start / length);
             probe.report(|| {
                 let offset = start.offset + self.inner.wheels.offsets()[0] + (indices.start % length) as i64 * stride;
                 Event::Share { thread, first: indices.start, count: indices.end - indices.start, offset }
             });
-            cells.push(self.single(start, indices).await?);
+            accs.push(self.single(start, indices).await?);
         }
-        let cell = if let [only] = *cells { only } else { self.merged(Combining::Shares, 0, &cells) };
-        self.run.output.write(&[(0, self.fold.value(cell))], probe);
+        let acc = if let [only] = *accs { only } else { self.merged(Combining::Shares, 0, &accs) };
+        self.context.output.write(&[(0, self.fold.value(acc))], probe);
         Ok(())
     }
 
     async fn each_output(&mut self) -> Result<()> {
-        let Run { problem, probe, output, .. } = self.run;
-        let kept = &self.plan.repartition.loops[self.plan.repartition.side(false)];
-        let wheels = kept.iter().map(|each| Wheel::new(each.size, [each.stride, each.logical])).collect();
-        let constant_rank = matches!(self.plan.movement.value, Movement::Rank1 { .. } | Movement::Constant { .. });
-        let mut outer = Wheels::new(wheels, constant_rank, [problem.view.offset(), 0]);
-        for thread in 0..self.plan.threads.value {
-            let share = self.plan.share(thread);
+        let Context { plan: plan @ Plan { job, .. }, probe, output, .. } = self.context;
+        let (mut outer, output_step) = (kept_wheels(plan, self.method), self.method.output_step);
+        for thread in 0..self.method.threads.value {
+            let share = self.method.share(thread);
             let mut left = share.end - share.start;
             outer.seek(share.start);
             probe.report(|| Event::Share { thread, first: share.start, count: left, offset: outer.offsets()[0] });
@@ -84,76 +97,78 @@ impl<F: Fold, P: Probe> Walker<'_, F, P> {
                     let turn = outer.step();
                     probe.report(|| Event::Turn { reduced: false, turn });
                 }
-                let [offset, output] = outer.offsets();
-                Spot { offset, output: output as u64, index: 0 }
+                let [offset, at] = outer.offsets();
+                // Only a walk has gaps between its outputs.
+                let output = if output_step == 1 { at as u64 } else { at as u64 / output_step };
+                Element { offset, output, index: 0 }
             };
-            while left >= 4 && self.plan.block_kernel.is_some() {
-                let mut block = [(); 4].map(|()| Cursor { cell: self.fold.empty(), start: next_start() });
-                self.walk(&mut block, 0..problem.depth, Reading::Block).await?;
-                output.write(&block.map(|cursor| (cursor.start.output, self.fold.value(cursor.cell))), probe);
+            while left >= 4 && self.method.block_kernel.is_some() {
+                let mut block = [(); 4].map(|()| Cursor { acc: self.fold.empty(), start: next_start() });
+                self.walk(&mut block, 0..job.depth, Reading::Block).await?;
+                output.write(&block.map(|cursor| (cursor.start.output, self.fold.value(cursor.acc))), probe);
                 left -= 4;
             }
             for _ in 0..left {
                 let start = next_start();
-                let cell = self.single(start, 0..problem.depth).await?;
-                output.write(&[(start.output, self.fold.value(cell))], probe);
+                let acc = self.single(start, 0..job.depth).await?;
+                output.write(&[(start.output, self.fold.value(acc))], probe);
             }
         }
         Ok(())
     }
 
     /// Reduces some elements of one output, with one cursor or as four quarters.
-    async fn single(&mut self, start: Spot, indices: Range<u64>) -> Result<F::Cell> {
-        let mut cursors = [Cursor { cell: self.fold.empty(), start }; 4];
+    async fn single(&mut self, start: Element, indices: Range<u64>) -> Result<F::Accumulator> {
+        let mut cursors = [Cursor { acc: self.fold.empty(), start }; 4];
         let quarter = (indices.end - indices.start) / 4;
         let Some((_, stride)) = self.inner.run.filter(|_| self.inner.quartered && quarter > 0) else {
             self.walk(&mut cursors[..1], indices, Reading::Single).await?;
-            return Ok(cursors[0].cell);
+            return Ok(cursors[0].acc);
         };
         for (place, cursor) in (0..).zip(&mut cursors) {
             let index = indices.start + place * quarter;
-            cursor.start = Spot { offset: start.offset + index as i64 * stride, index, ..start };
+            cursor.start = Element { offset: start.offset + index as i64 * stride, index, ..start };
         }
         self.walk(&mut cursors, 0..quarter, Reading::Quarters).await?;
         let rest = quarter..indices.end - cursors[3].start.index;
         self.walk(&mut cursors[3..], rest, Reading::Tail).await?;
-        Ok(self.merged(Combining::Quarters, start.output, &cursors.map(|cursor| cursor.cell)))
+        Ok(self.merged(Combining::Quarters, start.output, &cursors.map(|cursor| cursor.acc)))
     }
 
     /// Takes the cursors over `indices`. The wheels already stand at the first of them.
-    async fn walk(&mut self, cursors: &mut [Cursor<F::Cell>], indices: Range<u64>, how: Reading) -> Result<()> {
-        let Run { problem, pace, probe, .. } = self.run;
+    async fn walk(&mut self, cursors: &mut [Cursor<F::Accumulator>], indices: Range<u64>, how: Reading) -> Result<()> {
+        let Context { plan: Plan { job, .. }, pace, probe, .. } = self.context;
         let Inner { wheels, run, .. } = &mut self.inner;
-        let (mut index, index_direction) = (indices.start, problem.index_direction());
+        let (mut index, index_direction) = (indices.start, job.index_direction());
         let mut within = run.filter(|_| index > 0).map_or(0, |(length, _)| index % length);
         while index < indices.end {
             let length = (indices.end - index).min(pace.interval);
-            let mut stretch = Stretch { offset: wheels.offsets()[0], index, length, index_direction, how };
+            let mut span = Span { offset: wheels.offsets()[0], index, length, index_direction, how };
             if let Some((run_length, stride)) = *run {
-                stretch.offset += within as i64 * stride;
-                stretch.length = length.min(run_length - within);
-                self.feed.run(&self.fold, cursors, stretch, stride, probe);
-                within += stretch.length;
+                span.offset += within as i64 * stride;
+                span.length = length.min(run_length - within);
+                self.feed.run(&self.fold, cursors, span, stride, probe);
+                within += span.length;
                 if within == run_length {
                     within = 0;
                     let turn = wheels.step();
                     probe.report(|| Event::Turn { reduced: true, turn });
                 }
             } else {
-                self.feed.turn(&self.fold, cursors, stretch, wheels, probe);
+                self.feed.turn(&self.fold, cursors, span, wheels, probe);
             }
-            index += stretch.length;
-            if pace.is_due_after(stretch.length * cursors.len() as u64) {
+            index += span.length;
+            if pace.is_due_after(span.length * cursors.len() as u64) {
                 pace.host.pause().await?;
             }
         }
         Ok(())
     }
 
-    fn merged(&self, what: Combining, output: u64, cells: &[F::Cell]) -> F::Cell {
-        let merged = cells.iter().fold(self.fold.empty(), |merged, &cell| self.fold.merge(merged, cell));
-        self.run.probe.report(|| {
-            let parts = cells.iter().map(|&cell| self.fold.show(cell)).collect();
+    fn merged(&self, what: Combining, output: u64, accs: &[F::Accumulator]) -> F::Accumulator {
+        let merged = accs.iter().fold(self.fold.empty(), |merged, &acc| self.fold.merge(merged, acc));
+        self.context.probe.report(|| {
+            let parts = accs.iter().map(|&acc| self.fold.show(acc)).collect();
             Event::Combine { what, outputs: vec![output], parts, results: vec![self.fold.show(merged)] }
         });
         merged

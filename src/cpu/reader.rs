@@ -4,8 +4,13 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 
+use super::bundle::bundle;
 use super::conversion::Conversion;
 use super::gather::gather;
+use super::lines::LineReader;
+use super::window::Window;
+use crate::plan::Chunk;
+use crate::plan::vector::Runs;
 
 const PADDING: usize = 16;
 
@@ -16,24 +21,6 @@ pub fn padded(length: usize, crowded: usize) -> usize {
 
 fn pitch(lanes: usize) -> usize {
     padded(lanes, 256)
-}
-
-/// Where a tile lies in the buffer.
-#[derive(Clone, Copy, Debug)]
-pub struct Window {
-    pub at: i64,
-    pub lanes: usize,
-    pub lane_stride: i64,
-    pub rows: usize,
-    pub row_stride: i64,
-}
-
-impl Window {
-    /// `count` of the rows, from `first`.
-    #[inline(always)]
-    pub fn part(&self, first: usize, count: usize) -> Self {
-        Self { at: self.at + first as i64 * self.row_stride, rows: count, ..*self }
-    }
 }
 
 /// Rows whose lanes are contiguous.
@@ -60,16 +47,19 @@ pub trait Reader<T>: Sync {
 
     fn load<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> Tile<'a, T>;
 
-    /// Rows that have the same sums as the window's, and their length, which may be less.
-    fn load_to_add<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> (Tile<'a, T>, usize) {
-        (self.load(window, scratch), window.lanes)
-    }
-
     /// The most scratch that loading this window, or any part of it, takes.
     fn scratch_words(&self, window: &Window) -> usize;
+
+    /// Comes before a chunk's loads. What a reader leaves at the end of the scratch is still there for them.
+    fn stage(&self, _chunk: &Chunk, _scratch: &mut [u64]) {}
+
+    /// A quicker way through whole tiles, if the elements are taken as they are.
+    fn as_lines(&self) -> Option<&dyn LineReader<T>> {
+        None
+    }
 }
 
-fn room_for<T>(window: &Window) -> usize {
+pub fn room_for<T>(window: &Window) -> usize {
     ((window.lanes + PADDING) * window.rows * size_of::<T>()).div_ceil(size_of::<u64>())
 }
 
@@ -80,6 +70,35 @@ fn claim<'a, T: Pod>(scratch: &'a mut [u64], window: &Window) -> (&'a mut [T], &
     (&mut bytemuck::cast_slice_mut(claimed)[..count], rest)
 }
 
+/// A tile in the scratch. `fill` is given each run's first offset and its lanes.
+#[inline(always)]
+pub fn copy_rows<'a, T: Pod>(window: &Window, scratch: &'a mut [u64], fill: impl Fn(i64, &mut [T])) -> Tile<'a, T> {
+    let (tile, _) = claim(scratch, window);
+    let Runs { length, stride } = window.runs.unwrap_or(Runs { length: window.lanes, stride: 0 });
+    for (row, lanes) in tile.chunks_exact_mut(pitch(window.lanes)).enumerate() {
+        for (run, lanes) in (0..).zip(lanes[..window.lanes].chunks_mut(length)) {
+            fill(window.part(row, 1).at + run * stride, lanes);
+        }
+    }
+    Tile::dense(tile, window.lanes)
+}
+
+#[inline(always)]
+pub fn load_from<'a, T: Pod>(items: &'a [T], window: &Window, scratch: &'a mut [u64]) -> Tile<'a, T> {
+    if window.is_contiguous() {
+        return Tile { items, first: window.at as usize, pitch: window.row_stride as isize };
+    }
+    if let Some(runs) = window.runs {
+        // The last move of each row runs over into the padding.
+        let (tile, pitch) = (bytemuck::cast_slice_mut(scratch), window.lanes + PADDING);
+        bundle(bytemuck::cast_slice(items), size_of::<T>(), window, runs, bytemuck::cast_slice_mut(tile), pitch);
+        return Tile { items: tile, first: 0, pitch: pitch as isize };
+    }
+    let (tile, _) = claim(scratch, window);
+    gather(items, window, tile, pitch(window.lanes));
+    Tile::dense(tile, window.lanes)
+}
+
 impl<T: Pod + Sync> Reader<T> for &[T] {
     #[inline(always)]
     fn get(&self, at: i64) -> T {
@@ -87,16 +106,11 @@ impl<T: Pod + Sync> Reader<T> for &[T] {
     }
 
     fn load<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> Tile<'a, T> {
-        if window.lane_stride == 1 {
-            return Tile { items: self, first: window.at as usize, pitch: window.row_stride as isize };
-        }
-        let (tile, _) = claim(scratch, window);
-        gather(self, window, tile, pitch(window.lanes));
-        Tile::dense(tile, window.lanes)
+        load_from(self, window, scratch)
     }
 
     fn scratch_words(&self, window: &Window) -> usize {
-        if window.lane_stride == 1 { 0 } else { room_for::<T>(window) }
+        if window.is_contiguous() { 0 } else { room_for::<T>(window) }
     }
 }
 
@@ -110,13 +124,9 @@ impl<T: Pod, G: Fn(i64) -> T + Sync> Reader<T> for Computed<G> {
 
     #[inline(never)]
     fn load<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> Tile<'a, T> {
-        let (tile, _) = claim(scratch, window);
-        for (row, lanes) in tile.chunks_exact_mut(pitch(window.lanes)).enumerate() {
-            (0..window.lanes as i64)
-                .zip(lanes)
-                .for_each(|(lane, item)| *item = self.0(window.part(row, 1).at + lane * window.lane_stride));
-        }
-        Tile::dense(tile, window.lanes)
+        copy_rows(window, scratch, |at, lanes| {
+            (0..).zip(lanes).for_each(|(lane, item)| *item = self.0(at + lane * window.lane_stride));
+        })
     }
 
     fn scratch_words(&self, window: &Window) -> usize {
@@ -160,18 +170,12 @@ impl<A: Pod, B: Pod, R: Reader<A>, G: Conversion<A, B>> Reader<B> for Mapped<R, 
         Tile::dense(tile, window.lanes)
     }
 
-    fn load_to_add<'a>(&'a self, window: &Window, scratch: &'a mut [u64]) -> (Tile<'a, B>, usize) {
-        let Some(run_adding) = self.map.adding() else { return (self.load(window, scratch), window.lanes) };
-        let (tile, rest) = claim::<B>(scratch, window);
-        let (source, mut length) = (self.inner.load(window, rest), 0);
-        for (row, items) in tile.chunks_exact_mut(pitch(window.lanes)).enumerate() {
-            length = run_adding(source.lanes(row, 0, window.lanes), items);
-        }
-        (Tile::dense(tile, window.lanes), length)
-    }
-
     fn scratch_words(&self, window: &Window) -> usize {
         room_for::<B>(window) + self.inner.scratch_words(window)
+    }
+
+    fn stage(&self, chunk: &Chunk, scratch: &mut [u64]) {
+        self.inner.stage(chunk, scratch);
     }
 }
 
@@ -186,5 +190,9 @@ impl<T> Reader<T> for Box<dyn Reader<T> + '_> {
 
     fn scratch_words(&self, window: &Window) -> usize {
         (**self).scratch_words(window)
+    }
+
+    fn stage(&self, chunk: &Chunk, scratch: &mut [u64]) {
+        (**self).stage(chunk, scratch);
     }
 }

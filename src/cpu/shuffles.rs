@@ -4,7 +4,7 @@
 use bytemuck::{Pod, cast, cast_slice, pod_read_unaligned};
 use wide::{u32x4, u64x2};
 
-use super::folds::each_lane;
+use super::lanes::each_lane;
 
 /// `wide` has a transpose, but on wasm it moves one lane at a time.
 #[inline(always)]

@@ -1,17 +1,17 @@
 //! Array files, known by their content. Listing reads only headers, and loading only the one array.
 
+mod entry;
 mod npy;
 mod npz;
 mod safetensors;
 
+pub use entry::Entry;
+
 use std::io::{self, Read, Seek, SeekFrom};
 
-use crate::error::{Error, ErrorCode, Result};
-use crate::layout::View;
-use crate::ops::DType;
-use crate::pace::{Host, Uninterrupted, finish_now};
-use crate::problem::check_bytes;
-use crate::storage::Storage;
+use crate::error::{Error, Result};
+use crate::job::{Host, Storage, Uninterrupted, finish_now};
+use entry::{PICKLE, Stored, bad, unread};
 
 /// The bytes that are read between two looks at the clock.
 const CHUNK_BYTES: usize = 4 << 20;
@@ -36,81 +36,32 @@ enum Container<R> {
     Zip(zip::ZipArchive<R>),
 }
 
-/// One array in an [`ArrayFile`].
-#[derive(Clone, Debug)]
-pub struct Entry {
-    name: String,
-    view: View,
-    stored: Result<Stored>,
-}
+/// Enough of a file's start to tell its kind.
+const SIGNATURE_BYTES: u64 = 64;
 
-/// Where and how the elements lie.
-#[derive(Clone, Copy, Debug)]
-struct Stored {
-    dtype: DType,
-    big_endian: bool,
-    /// In the file, or in the member of an archive.
-    start: u64,
-    member: usize,
-}
-
-impl Entry {
-    /// `room` is the number of bytes from the array's start to the end of whatever holds it.
-    fn new(name: String, view: View, stored: Result<Stored>, room: u64) -> Result<Self> {
-        if let Ok(Stored { dtype, .. }) = stored
-            && let needed = view.count() * dtype.size() as u64
-            && needed > room
-        {
-            let shape = view.shape();
-            return Err(bad(format!(
-                "the file is cut short: a shape of {shape:?} in {dtype} takes {needed} bytes, but {room} are there"
-            )));
+/// Names what people often have in place of the file that they wanted.
+fn impostor(start: &[u8]) -> Error {
+    let text = String::from_utf8_lossy(start).trim_start_matches(['\u{feff}', ' ', '\r', '\n']).to_ascii_lowercase();
+    bad(match start {
+        _ if text.starts_with("version ") && text.contains("git-lfs") => {
+            "the file is a Git LFS pointer, which only names the real file; run `git lfs pull`, or download the raw file"
         }
-        let stored = stored.and_then(|stored| check_bytes("buffer", view.count(), stored.dtype).map(|()| stored));
-        Ok(Self { name, view, stored })
-    }
-
-    /// An entry that cannot be loaded, and does not stop the others.
-    fn refused(name: String, why: Error) -> Result<Self> {
-        Ok(Self { name, view: View::contiguous(&[])?, stored: Err(why) })
-    }
-
-    /// Empty for a lone `.npy` array.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// How the array lies in the buffer that [`ArrayFile::load`] gives.
-    pub fn view(&self) -> &View {
-        &self.view
-    }
-
-    /// The element type, or why the array cannot be loaded.
-    pub fn dtype(&self) -> Result<DType> {
-        self.stored.clone().map(|stored| stored.dtype)
-    }
+        _ if text.starts_with("<!doctype html") || text.starts_with("<html") => {
+            "the file is a web page; download the raw file that the page shows"
+        }
+        [0x89, b'H', b'D', b'F', ..] => "the file is HDF5; save the array as .npy or .safetensors",
+        [b'G', b'G', b'U', b'F', ..] => "the file is GGUF; save the array as .npy or .safetensors",
+        [0x1f, 0x8b, ..] => "the file is packed with gzip; unpack it first",
+        _ => "the file does not start as a .npy, .npz or .safetensors file does",
+    })
 }
-
-fn bad(message: impl Into<String>) -> Error {
-    ErrorCode::BadFile.because(message)
-}
-
-fn unread(error: io::Error) -> Error {
-    match error.kind() {
-        io::ErrorKind::UnexpectedEof => bad("the file is cut short: it ends before its header says that it does"),
-        _ => bad(format!("the file cannot be read: {error}")),
-    }
-}
-
-const PICKLE: &str =
-    "the file is a pickle, which could run code when it is read; save the array as .npy or .safetensors";
 
 impl<R: Read + Seek> ArrayFile<R> {
     /// Reads the headers. A header that does not fit the file is refused before anything is allocated for it.
     pub fn open(mut reader: R) -> Result<Self> {
         let length = reader.seek(SeekFrom::End(0)).map_err(unread)?;
         let mut start = Vec::new();
-        reader.rewind().and_then(|()| reader.by_ref().take(9).read_to_end(&mut start)).map_err(unread)?;
+        reader.rewind().and_then(|()| reader.by_ref().take(SIGNATURE_BYTES).read_to_end(&mut start)).map_err(unread)?;
         reader.rewind().map_err(unread)?;
         let entries = match *start {
             [] => return Err(bad("the file is empty")),
@@ -119,9 +70,9 @@ impl<R: Read + Seek> ArrayFile<R> {
                 let (archive, entries) = npz::open(reader, length)?;
                 return Ok(Self { container: Container::Zip(archive), entries });
             }
-            [_, _, _, _, _, _, _, _, b'{'] => safetensors::entries(&mut reader, length)?,
+            [_, _, _, _, _, _, _, _, b'{', ..] => safetensors::entries(&mut reader, length)?,
             [0x80, 2..=5, ..] => return Err(bad(PICKLE)),
-            _ => return Err(bad("the file does not start as a .npy, .npz or .safetensors file does")),
+            _ => return Err(impostor(&start)),
         };
         Ok(Self { container: Container::Plain(reader), entries })
     }

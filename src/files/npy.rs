@@ -2,11 +2,11 @@
 
 use std::io::Read;
 
-use super::{Entry, Stored, bad, unread};
+use super::entry::{Entry, Stored, bad, unread};
+use crate::code::dtypes::numpy_code;
+use crate::code::syntax::{self, Atom, Mistake, Node};
 use crate::error::{ErrorCode, Result};
 use crate::layout::{Order, View, dense_strides};
-use crate::text::numpy_code;
-use crate::text::python::{self, Atom, Node};
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy itself stops at 10,000 bytes unless it is told to trust the file.
@@ -33,16 +33,19 @@ pub fn entry(reader: &mut dyn Read, length: u64, name: String, member: usize) ->
     let mut header = vec![0; size as usize];
     reader.read_exact(&mut header).map_err(unread)?;
     let header = String::from_utf8_lossy(&header);
-    let parsed = python::parse(&header)
-        .map_err(|(at, expected)| bad(format!("byte {at} of the header is wrong: expected {expected}")))?;
+    let parsed = syntax::parse(&header)
+        .map_err(|Mistake { at, expected }| bad(format!("byte {at} of the header is wrong: expected {expected}")))?;
 
-    let sizes = field(&parsed, "shape")?
-        .integers()
-        .and_then(|sizes| sizes.into_iter().map(|size| size.try_into().ok()).collect());
+    let size =
+        |node: &Node<'_>| if let Some(&Atom::Integer(size)) = node.literal() { size.try_into().ok() } else { None };
+    let sizes = match field(&parsed, "shape")?.literal() {
+        Some(Atom::Tuple(sizes) | Atom::List(sizes)) => sizes.iter().map(size).collect(),
+        _ => size(field(&parsed, "shape")?).map(|only| vec![only]),
+    };
     let shape: Vec<u64> = sizes.ok_or_else(|| bad("the header's shape is not a tuple of sizes"))?;
-    let order = match field(&parsed, "fortran_order")? {
-        flag if flag.is_name("True") => Order::F,
-        flag if flag.is_name("False") => Order::C,
+    let order = match field(&parsed, "fortran_order")?.name() {
+        Some("True") => Order::F,
+        Some("False") => Order::C,
         _ => return Err(bad("the header's fortran_order is neither True nor False")),
     };
     let element = match field(&parsed, "descr")?.literal() {

@@ -5,7 +5,8 @@ use std::io::{Read, Seek};
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::{Entry, PICKLE, bad, npy};
+use super::entry::{Entry, PICKLE, bad};
+use super::npy;
 use crate::error::{Error, ErrorCode, Result};
 
 const MOST_MEMBERS: usize = 20_000;
@@ -23,7 +24,8 @@ pub fn open<R: Read + Seek>(reader: R, length: u64) -> Result<(ZipArchive<R>, Ve
             .because(format!("the archive has {} members; the limit is {MOST_MEMBERS}", archive.len())));
     }
     let names: Vec<String> = archive.file_names_raw().map(|name| String::from_utf8_lossy(name).into()).collect();
-    if !names.iter().any(|name| name.ends_with(".npy")) {
+    // NumPy knows an array by its content, so a member needs no suffix.
+    if !(0..names.len()).any(|place| names[place].ends_with(".npy") || starts_as_npy(&mut archive, place)) {
         let is_pickle = names.iter().any(|name| name.ends_with(".pkl"));
         return Err(bad(if is_pickle { PICKLE } else { "the zip archive holds no .npy array" }));
     }
@@ -34,6 +36,11 @@ pub fn open<R: Read + Seek>(reader: R, length: u64) -> Result<(ZipArchive<R>, Ve
     });
     let entries = entries.collect::<Result<_>>()?;
     Ok((archive, entries))
+}
+
+fn starts_as_npy<R: Read + Seek>(archive: &mut ZipArchive<R>, place: usize) -> bool {
+    let mut start = [0; npy::MAGIC.len()];
+    archive.by_index(place).is_ok_and(|mut member| member.read_exact(&mut start).is_ok()) && start == npy::MAGIC
 }
 
 fn entry<R: Read + Seek>(archive: &mut ZipArchive<R>, length: u64, place: usize, name: &str) -> Result<Entry> {

@@ -4,10 +4,10 @@ use std::io::Read;
 
 use serde_json::{Map, Value};
 
-use super::{Entry, Stored, bad, unread};
-use crate::error::{ErrorCode, Result};
+use super::entry::{Entry, Stored, bad, unread};
+use crate::code::dtypes::EIGHT_BIT_FLOATS;
+use crate::error::{Error, ErrorCode, Result, quoted};
 use crate::layout::View;
-use crate::names::quoted;
 
 const SIZE_BYTES: u64 = 8;
 /// Room for about 100,000 tensors.
@@ -48,8 +48,7 @@ fn entry(name: String, tensor: &Value, data_start: u64, data_length: u64) -> Res
         Ok(view) => view,
         Err(why) => return Entry::refused(name, why),
     };
-    let unknown = |_| ErrorCode::Unsupported.because(format!("the type {} is not supported", quoted(type_name)));
-    let stored = type_name.to_ascii_lowercase().parse().map_err(unknown);
+    let stored = type_name.to_ascii_lowercase().parse().map_err(|_| unsupported(type_name));
     let stored = stored.map(|dtype| Stored { dtype, big_endian: false, start: data_start + start, member: 0 });
     if let Some(needed) =
         stored.iter().map(|stored| view.count() * stored.dtype.size() as u64).find(|&needed| needed != end - start)
@@ -61,4 +60,14 @@ fn entry(name: String, tensor: &Value, data_start: u64, data_length: u64) -> Res
         )));
     }
     Entry::new(name, view, stored, end - start)
+}
+
+fn unsupported(type_name: &str) -> Error {
+    let holds = match type_name.get(..2).unwrap_or_default() {
+        "F8" => EIGHT_BIT_FLOATS,
+        "F4" | "F6" => "floats of fewer than 8 bits; convert them to bf16 or f16 first",
+        "C6" => "complex numbers",
+        _ => "no float, integer or bool that is known here",
+    };
+    ErrorCode::Unsupported.because(format!("the type {} is not supported: it holds {holds}", quoted(type_name)))
 }

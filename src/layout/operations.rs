@@ -1,6 +1,8 @@
 //! The ways in which NumPy and PyTorch make one view from another.
 
-use super::{Axes, MAX_COUNT, Order, Properties, View, dense_strides};
+use super::axes::Axes;
+use super::properties::Properties;
+use super::view::{MAX_COUNT, Order, View, dense_strides};
 use crate::error::{ErrorCode, Result, invalid};
 
 /// A view made from another.
@@ -205,6 +207,11 @@ impl Derive<'_> {
             Some(Order::F) => slowest_first.reverse(),
             None => slowest_first.sort_by_cached_key(|&axis| -self.0.strides()[axis].abs()),
         }
+        self.copy_in(slowest_first)
+    }
+
+    /// A gapless copy whose axes lie in this order.
+    pub fn copy_in(self, slowest_first: Vec<usize>) -> Result<Derived> {
         let source = self.permute(slowest_first.clone())?.view;
         let mut lines = self.lines();
         for (axis, stride) in slowest_first.into_iter().zip(dense_strides(source.shape(), Order::C)?) {
@@ -247,7 +254,7 @@ impl Derive<'_> {
 }
 
 /// The first index and the length of a slice, by Python's rules.
-fn slice(size: i64, start: Option<i64>, stop: Option<i64>, step: i64) -> Result<(i64, u64)> {
+pub fn slice(size: i64, start: Option<i64>, stop: Option<i64>, step: i64) -> Result<(i64, u64)> {
     if step == 0 {
         return Err(invalid("a slice cannot have a step of 0"));
     }

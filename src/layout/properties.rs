@@ -1,5 +1,4 @@
-use super::{Order, View};
-use crate::sorting::sort_few;
+use super::view::{Order, View};
 
 /// What kind of layout a view is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,7 +49,7 @@ impl View {
             return Some(Vec::new());
         }
         let mut order: Vec<usize> = (0..self.rank()).filter(|&axis| self.strides()[axis] != 0).collect();
-        sort_few(&mut order, |&axis| self.strides()[axis].abs());
+        order.sort_by_key(|&axis| self.strides()[axis].abs());
         let terms: Vec<_> =
             order.iter().map(|&axis| Term::new(0, self.shape()[axis] as i64 - 1, self.strides()[axis].abs())).collect();
         let to_coordinates = |counts: Vec<i64>| {
@@ -72,7 +71,7 @@ fn long_axes(view: &View) -> impl DoubleEndedIterator<Item = (i64, i64)> {
 /// Sizes and absolute strides of the axes that move the offset, smallest stride first.
 fn moving_axes(view: &View) -> Vec<(i64, i64)> {
     let mut axes: Vec<_> = long_axes(view).filter(|axis| axis.1 != 0).map(|(size, step)| (size, step.abs())).collect();
-    sort_few(&mut axes, |axis| axis.1);
+    axes.sort_by_key(|axis| axis.1);
     axes
 }
 

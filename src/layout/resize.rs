@@ -1,6 +1,8 @@
 //! Grow and Shrink: new sizes under the same pattern of stride order, signs, steps, broadcasts and merges.
 
-use super::{Axes, View};
+use super::axes::Axes;
+use super::properties::Properties;
+use super::view::View;
 
 /// Doubles the unlocked axes, shortest first, while the view and its buffer stay within `target` elements.
 /// Size-1 axes stay, as growing one would change the pattern. A last, smaller step lands close to the target.
@@ -45,30 +47,63 @@ pub fn with_shape(view: &View, shape: &[u64]) -> Option<View> {
     rebuild(view, shape, i64::MAX)
 }
 
-/// Gives each axis, from the smallest stride up, the same relation to the axis inside it as before.
+/// The axes that lie inside the one in hand.
+#[derive(Clone, Copy)]
+struct Inner {
+    /// Of the outermost of them.
+    size: i64,
+    stride: i64,
+    /// From their first element to their last.
+    reach: i64,
+}
+
+impl Inner {
+    const NONE: Self = Self { size: 1, stride: 1, reach: 0 };
+
+    /// The stride that would merge with the outermost.
+    fn span(self) -> Option<i64> {
+        self.size.checked_mul(self.stride)
+    }
+
+    fn with_axis(self, size: u64, stride: i64) -> Option<Self> {
+        let size = size.max(1) as i64;
+        Some(Self { size, stride, reach: self.reach.checked_add((size - 1).checked_mul(stride)?)? })
+    }
+}
+
+/// Gives each axis, from the smallest stride up, the same relation to the axes inside it as before.
 fn rebuild(view: &View, shape: &[u64], widest_step: i64) -> Option<View> {
     let mut order: Vec<usize> = (0..view.rank()).filter(|&axis| view.strides()[axis] != 0).collect();
     order.sort_by_key(|&axis| (view.strides()[axis].abs(), view.shape()[axis]));
+    let may_overlap = Properties::of(view).overlapping != Some(false);
     let mut strides = vec![0; view.rank()];
-    let (mut old_inner, mut new_inner) = ((1, 1), (1, 1));
+    let (mut old, mut new) = (Inner::NONE, Inner::NONE);
     for axis in order {
-        let old = view.strides()[axis].abs();
-        let old_span = old_inner.0 * old_inner.1;
-        let new_span: i64 = i64::checked_mul(new_inner.0, new_inner.1)?;
-        let new = if old % old_span == 0 {
-            new_span.checked_mul((old / old_span).min(widest_step))?
-        } else if old > old_span {
-            let padding = (old - old_span).min(widest_step);
-            new_span.checked_add(padding)?
-        } else {
-            // A sliding window: it keeps its hop, and must still overlap.
-            let hop = (old / old_inner.1).min(new_inner.0 - 1).max(1);
-            new_inner.1.checked_mul(hop)?
-        };
-        strides[axis] = new * view.strides()[axis].signum();
+        let was = view.strides()[axis].abs();
+        let stride = restride(was, old, new, may_overlap, widest_step)?;
+        strides[axis] = stride * view.strides()[axis].signum();
         if view.shape()[axis] > 1 || shape[axis] > 1 {
-            (old_inner, new_inner) = ((view.shape()[axis].max(1) as i64, old), (shape[axis].max(1) as i64, new));
+            (old, new) = (old.with_axis(view.shape()[axis], was)?, new.with_axis(shape[axis], stride)?);
         }
     }
     Some(View::new(shape, &strides, 0).ok()?.at_lowest_offset())
+}
+
+/// The stride that stands to the `new` inner axes as `was` stood to the `old` ones.
+fn restride(was: i64, old: Inner, new: Inner, may_overlap: bool, widest_step: i64) -> Option<i64> {
+    let (old_span, new_span) = (old.span()?, new.span()?);
+    let stays_clear = was > old.reach || !may_overlap;
+    let stride = if was % old_span == 0 {
+        new_span.checked_mul((was / old_span).min(widest_step))?
+    } else if was > old_span {
+        new_span.checked_add((was - old_span).min(widest_step))?
+    } else if stays_clear {
+        // As after every other element of an odd row: past the last element, and short of a merge.
+        let past = new.reach.checked_add((was - old.reach).clamp(1, widest_step))?;
+        past + i64::from(past == new_span)
+    } else {
+        // A sliding window: it keeps its hop, and must still overlap.
+        new.stride.checked_mul((was / old.stride).min(new.size - 1).max(1))?
+    };
+    Some(if stays_clear { stride.max(new.reach.checked_add(1)?) } else { stride })
 }

@@ -1,11 +1,12 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 use wide::u64x2;
 
-use crate::cpu::simd::with_helpers;
+use crate::cpu::pool::with_helpers;
 
 /// One MiB.
-const PIECE_WORDS: usize = 1 << 17;
+const CHUNK_WORDS: usize = 1 << 17;
 /// Several streams keep more loads in flight than one, so no kernel should beat this.
 const STREAMS: usize = 4;
 
@@ -13,11 +14,24 @@ const STREAMS: usize = 4;
 pub fn read_through(words: &[u64], threads: u64) {
     let claimed = AtomicUsize::new(0);
     let work = || {
-        while let Some(piece) = words.chunks(PIECE_WORDS).nth(claimed.fetch_add(1, Relaxed)) {
-            std::hint::black_box(checksum(piece));
+        while let Some(chunk) = words.chunks(CHUNK_WORDS).nth(claimed.fetch_add(1, Relaxed)) {
+            std::hint::black_box(checksum(chunk));
         }
     };
-    with_helpers(threads.min((words.len() / PIECE_WORDS) as u64).saturating_sub(1), &work, &work);
+    with_helpers(threads.min((words.len() / CHUNK_WORDS) as u64).saturating_sub(1), &work, &work);
+}
+
+/// Timing this gives the ceiling of a copy or a combination.
+pub fn copy_through(from: &[u64], to: &mut [u64], threads: u64) {
+    let helpers = threads.min((from.len() / CHUNK_WORDS) as u64).saturating_sub(1);
+    let chunks = Mutex::new(from.chunks(CHUNK_WORDS).zip(to.chunks_mut(CHUNK_WORDS)));
+    let claim = || chunks.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let work = || {
+        while let Some((from, to)) = claim() {
+            to.copy_from_slice(from);
+        }
+    };
+    with_helpers(helpers, &work, &work);
 }
 
 fn checksum(words: &[u64]) -> u64 {

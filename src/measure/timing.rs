@@ -1,8 +1,7 @@
 use std::cell::Cell;
 
 use crate::error::{ErrorCode, Result};
-use crate::pace::{Host, Task};
-use crate::sorting::sort_few;
+use crate::job::{Host, Task};
 
 /// All in milliseconds.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +24,15 @@ pub struct Timing {
     pub samples: usize,
 }
 
+impl Timing {
+    /// With no times, the warm-up's stands for all three figures.
+    pub fn of(mut times: Vec<f64>, warm_up: f64) -> Self {
+        times.sort_by(f64::total_cmp);
+        let (at, samples) = (|place: usize| times.get(place).copied().unwrap_or(warm_up), times.len());
+        Self { median: at(samples / 2), fastest: at(0), slowest: at(samples.saturating_sub(1)), samples }
+    }
+}
+
 pub enum Sampled<T> {
     Timed {
         timing: Timing,
@@ -35,6 +43,12 @@ pub enum Sampled<T> {
         after: f64,
         done: u64,
     },
+}
+
+impl<T> Sampled<T> {
+    pub fn result(&self) -> Option<&T> {
+        if let Self::Timed { result, .. } = self { Some(result) } else { None }
+    }
 }
 
 const MOST_SAMPLES: usize = 15;
@@ -65,11 +79,7 @@ pub async fn sample<T>(
         }
         times.push((host.now() - batch_start) / runs);
     }
-    sort_few(&mut times, |&time| time);
-    let at = |place: usize| times.get(place).copied().unwrap_or(warm_up);
-    let samples = times.len();
-    let timing = Timing { median: at(samples / 2), fastest: at(0), slowest: at(samples.saturating_sub(1)), samples };
-    Ok(Sampled::Timed { timing, result })
+    Ok(Sampled::Timed { timing: Timing::of(times, warm_up), result })
 }
 
 struct Limited<'a> {

@@ -27,6 +27,29 @@ named_enum! {
 }
 
 impl Condition {
+    /// The test as code, in words that each language replaces with its own.
+    #[doc(hidden)]
+    pub fn formula(self) -> &'static str {
+        match self {
+            Self::Near => "abs(x - value) <= eps",
+            Self::NotNear => "abs(x - value) > eps",
+            Self::Lt => "x < value",
+            Self::Gt => "x > value",
+            Self::Le => "x <= value",
+            Self::Ge => "x >= value",
+            Self::Eq => "x == value",
+            Self::Ne => "x != value",
+            Self::AbsLt => "abs(x) < value",
+            Self::AbsGt => "abs(x) > value",
+            Self::AbsLe => "abs(x) <= value",
+            Self::AbsGe => "abs(x) >= value",
+            Self::Inf => "isinf(x)",
+            Self::Nan => "isnan(x)",
+            Self::Finite => "isfinite(x)",
+            Self::NonFinite => "not isfinite(x)",
+        }
+    }
+
     #[doc(hidden)]
     pub fn uses_value(self) -> bool {
         !matches!(self, Self::Inf | Self::Nan | Self::Finite | Self::NonFinite)

@@ -1,4 +1,5 @@
-use super::Number;
+use super::number::Number;
+use crate::error::{Result, invalid, quoted};
 use crate::named_enum;
 
 named_enum! {
@@ -43,7 +44,8 @@ impl DType {
     }
 
     /// As a `.npy` header has it. NumPy has no bf16.
-    pub(crate) fn numpy_code(self) -> Option<String> {
+    #[doc(hidden)]
+    pub fn numpy_code(self) -> Option<String> {
         let (order, kind) = (if self.size() == 1 { '|' } else { '<' }, &self.name()[..1]);
         (self != Self::BF16).then(|| format!("{order}{kind}{}", self.size()))
     }
@@ -60,6 +62,30 @@ impl DType {
         }
     }
 
+    /// Reads a value that an element of this type can hold. Floats round; integers must fit.
+    #[doc(hidden)]
+    pub fn parse_value(self, text: &str) -> Result<Number> {
+        let plain = text.trim().replace('−', "-").replace('∞', "inf");
+        let refuse = |wanted: &str| invalid(format!("{} is not {wanted}", quoted(text)));
+        let Some((least, most)) = self.integer_range() else {
+            return plain.parse().map(|value| Number::Float(self.round(value))).map_err(|_| refuse("a number"));
+        };
+        let value = plain.parse::<i128>().ok().filter(|value| (least..=most).contains(value));
+        let value = value.ok_or_else(|| refuse(&format!("a whole number from {least} to {most}, as {self} needs")))?;
+        Ok(self.store(Number::Int(value as i64)))
+    }
+
+    /// The element that has these bits.
+    pub(crate) fn number_of(self, bits: u64) -> Number {
+        match self {
+            Self::F16 => Number::Float(half::f16::from_bits(bits as u16).to_f64()),
+            Self::BF16 => Number::Float(half::bf16::from_bits(bits as u16).to_f64()),
+            Self::F32 => Number::Float(f32::from_bits(bits as u32).into()),
+            Self::F64 => Number::Float(f64::from_bits(bits)),
+            integer => integer.store(Number::Int(bits as i64)),
+        }
+    }
+
     /// The nearest value of a float type. Other types leave `value` as it is.
     #[doc(hidden)]
     #[inline]
@@ -69,6 +95,19 @@ impl DType {
             Self::BF16 => half::bf16::from_f32(round_to_odd(value)).to_f64(),
             Self::F32 => f64::from(value as f32),
             _ => value,
+        }
+    }
+
+    /// What a copy into this type makes of `value`. As `store`, but a float that does not fit saturates, and NaN is 0.
+    #[doc(hidden)]
+    pub fn cast(self, value: Number) -> Number {
+        match (value, self.integer_range()) {
+            (Number::Float(float), Some((least, most))) if self != Self::Bool => {
+                self.store(Number::Int((float as i128).clamp(least, most) as i64))
+            }
+            (Number::Int(whole), None) if self == Self::F32 => Number::Float((whole as f32).into()),
+            (Number::Unsigned(whole), None) if self == Self::F32 => Number::Float((whole as f32).into()),
+            _ => self.store(value),
         }
     }
 
@@ -88,7 +127,7 @@ impl DType {
 }
 
 /// An f32 whose last bit says whether anything was cut off, so that rounding it again is as good as rounding once.
-fn round_to_odd(value: f64) -> f32 {
+pub fn round_to_odd(value: f64) -> f32 {
     let near = value as f32;
     if f64::from(near) == value || !near.is_finite() {
         return near;

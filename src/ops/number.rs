@@ -1,9 +1,5 @@
 use std::fmt;
 
-use super::DType;
-use crate::error::{Result, invalid};
-use crate::names::quoted;
-
 /// An element or a result, whatever its type.
 #[derive(Clone, Copy, Debug)]
 pub enum Number {
@@ -13,18 +9,6 @@ pub enum Number {
 }
 
 impl Number {
-    /// Reads a value that an element of `dtype` can hold. Floats round; integers must fit.
-    pub fn parse(text: &str, dtype: DType) -> Result<Self> {
-        let plain = text.trim().replace('−', "-").replace('∞', "inf");
-        let refuse = |wanted: &str| invalid(format!("{} is not {wanted}", quoted(text)));
-        let Some((least, most)) = dtype.integer_range() else {
-            return plain.parse().map(|value| Self::Float(dtype.round(value))).map_err(|_| refuse("a number"));
-        };
-        let value = plain.parse::<i128>().ok().filter(|value| (least..=most).contains(value));
-        let value = value.ok_or_else(|| refuse(&format!("a whole number from {least} to {most}, as {dtype} needs")))?;
-        Ok(dtype.store(Self::Int(value as i64)))
-    }
-
     #[inline(always)]
     pub fn to_f64(self) -> f64 {
         match self {

@@ -1,70 +1,66 @@
-//! Cuts a loop nest into pieces. A panel is a box of outputs; each piece is one panel over one chunk of the
-//! reduced loops. Pieces are numbered panel by panel, so merging them in order finishes one panel at a time.
+//! Cuts a loop nest into chunks. Those that share their outputs are numbered one after another, so merging the chunks
+//! in order finishes one set of outputs at a time.
 
-use super::Loop;
-use crate::sorting::sort_few;
+use super::choice::Choice;
+use super::loops::Loop;
+use super::tuning::Tuning;
+use crate::job::{Job, Operand};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grid {
-    /// How much of each loop one piece covers.
-    pub blocks: Vec<u64>,
-    /// The loops, in the order in which their blocks vary from piece to piece, fastest first.
+    /// How much of each loop one chunk covers.
+    pub chunk_shape: Vec<u64>,
+    /// The loops, in the order in which they advance from chunk to chunk, fastest first.
     order: Vec<usize>,
-    pub panels: u64,
     pub chunks: u64,
+    /// How many chunks share the elements of each output.
+    pub splits: u64,
 }
 
-/// The part of each loop that one piece covers.
+/// The part of each loop that one chunk covers.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Region {
+pub struct Chunk {
     pub starts: Vec<u64>,
     pub sizes: Vec<u64>,
 }
 
 impl Grid {
-    pub fn new(loops: &[Loop], blocks: Vec<u64>) -> Self {
-        let count = |reduced| {
-            let side = loops.iter().zip(&blocks).filter(|(each, _)| each.reduced == reduced);
-            side.map(|(each, block)| each.size.div_ceil(*block)).product()
-        };
-        // Chunks follow the input. Panels follow the output, so that one after another they write the same pages.
+    pub fn new(loops: &[Loop], chunk_shape: Vec<u64>) -> Self {
+        let cuts = || loops.iter().zip(&chunk_shape).map(|(each, size)| (each.reduced, each.size.div_ceil(*size)));
+        let chunks = cuts().map(|(_, cuts)| cuts).product();
+        let splits = cuts().filter_map(|(reduced, cuts)| reduced.then_some(cuts)).product();
+        // Reduced loops follow the input. Kept loops follow the output, so that chunk after chunk writes the same pages.
         let mut order: Vec<usize> = (0..loops.len()).rev().collect();
-        sort_few(&mut order, |&place| if loops[place].reduced { 0 } else { loops[place].logical.abs() });
-        Self { panels: count(false), chunks: count(true), blocks, order }
+        order.sort_by_key(|&place| loops[place].strides[Operand::Output].abs());
+        Self { chunk_shape, order, chunks, splits }
     }
 
-    pub fn pieces(&self) -> u64 {
-        self.panels * self.chunks
-    }
-
-    pub fn region(&self, loops: &[Loop], piece: u64) -> Region {
-        let mut rest = [piece / self.chunks, piece % self.chunks];
-        let mut region = Region { starts: vec![0; loops.len()], sizes: self.blocks.clone() };
-        for (place, each) in self.order.iter().map(|&place| (place, &loops[place])) {
-            let (rest, block) = (&mut rest[usize::from(each.reduced)], self.blocks[place]);
-            let cuts = each.size.div_ceil(block);
-            region.starts[place] = *rest % cuts * block;
-            region.sizes[place] = block.min(each.size - region.starts[place]);
-            *rest /= cuts;
+    pub fn threads(&self, job: &Job, threaded: bool, tuning: &Tuning) -> Choice<u64> {
+        if !threaded {
+            return Choice::new(1, "simd takes its pieces in turn");
         }
-        region
+        let (offered, least) = (tuning.threads, tuning.vector.chunk.thread_share);
+        let reason = format!("{offered} on offer, and at most one for each piece and for every {least} elements");
+        Choice::new(offered.min(self.chunks).min(job.view.count() / least).max(1), reason)
+    }
+
+    pub fn chunk(&self, loops: &[Loop], number: u64) -> Chunk {
+        let mut chunk = Chunk { starts: vec![0; loops.len()], sizes: self.chunk_shape.clone() };
+        let mut rest = number;
+        for &place in &self.order {
+            let (whole, size) = (loops[place].size, self.chunk_shape[place]);
+            let cuts = whole.div_ceil(size);
+            chunk.starts[place] = rest % cuts * size;
+            chunk.sizes[place] = size.min(whole - chunk.starts[place]);
+            rest /= cuts;
+        }
+        chunk
     }
 }
 
-impl Region {
+impl Chunk {
     /// The number of outputs, or of elements for each output.
     pub fn count(&self, loops: &[Loop], reduced: bool) -> u64 {
         loops.iter().zip(&self.sizes).filter(|(each, _)| each.reduced == reduced).map(|(_, size)| size).product()
-    }
-
-    /// The offset of the region's first element from the nest's.
-    pub fn offset(&self, loops: &[Loop]) -> i64 {
-        loops.iter().zip(&self.starts).map(|(each, &start)| start as i64 * each.stride).sum()
-    }
-
-    /// The output, or the index, of the region's first element. A flipped loop counts down from its end.
-    pub fn logical(&self, loops: &[Loop], reduced: bool) -> i64 {
-        let side = loops.iter().zip(&self.starts).filter(|(each, _)| each.reduced == reduced);
-        side.map(|(each, &start)| start as i64 * each.logical - (each.size as i64 - 1) * each.logical.min(0)).sum()
     }
 }

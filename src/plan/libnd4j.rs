@@ -3,8 +3,12 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::{Choice, Decision, Loop, Repartition, Switch, Tuning};
-use crate::layout::{Axes, Order, Properties, View};
+use super::choice::Choice;
+use super::loops::Loop;
+use super::repartition::{Decision, Repartition};
+use super::tuning::{Libnd4jTuning, Switch, Tuning};
+use crate::job::{Job, Operand};
+use crate::layout::{Order, Properties, View};
 
 /// How the kernels get from one output to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,14 +50,14 @@ pub enum KernelShape {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Kernel {
+pub struct ScalarKernel {
     /// The number of reduced loops where it is compiled in.
     pub rank: Option<usize>,
     pub shape: KernelShape,
     pub strided: bool,
 }
 
-impl fmt::Display for Kernel {
+impl fmt::Display for ScalarKernel {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let rank = self.rank.map_or("generic", |rank| ["rank1", "const2", "const3"][rank - 1]);
         let shape = match self.shape {
@@ -66,65 +70,85 @@ impl fmt::Display for Kernel {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Libnd4jPlan {
-    pub repartition: Repartition,
+pub struct OdometerMethod {
     pub order: Order,
+    pub output_step: u64,
     pub threads: Choice<u64>,
     pub movement: Choice<Movement>,
     /// The kernel for groups of four outputs, if some share has such a group.
-    pub block_kernel: Option<Choice<Kernel>>,
+    pub block_kernel: Option<Choice<ScalarKernel>>,
     /// The kernel for outputs done one by one, if there are any.
-    pub single_kernel: Option<Choice<Kernel>>,
+    pub single_kernel: Option<Choice<ScalarKernel>>,
     /// Whether the fastest reduced loop is a plain run instead of a wheel.
     pub plain_run: bool,
-    /// What the threads share out: outputs, or with nothing kept, elements or whole runs.
-    pub units: u64,
+    /// How many things the threads share out: outputs, or with nothing kept, elements or whole runs.
+    pub shared: u64,
 }
 
 /// Splits the axes into kept and reduced, and squashes each list whose flag is on.
 /// A squashed list of an F-order array is left with its first axis innermost.
-pub fn squash(view: &View, axes: Axes, order: Order, flags: [bool; 2]) -> Repartition {
-    let mut plan = Repartition::start(view, axes);
+pub fn squash(job: &Job, order: Order, flags: [bool; 2]) -> Repartition {
+    let mut plan = Repartition::start(job);
     plan.split();
     for reduced in [false, true].into_iter().filter(|&reduced| flags[usize::from(reduced)]) {
         let side = plan.side(reduced);
         if order == Order::F {
             plan.loops[side.clone()].reverse();
         }
-        plan.merge(side, Loop::fit_around);
+        plan.merge(side, &job.arrays());
     }
     plan
 }
 
-impl Libnd4jPlan {
-    pub fn new(view: &View, axes: Axes, tuning: &Tuning) -> Self {
-        let order = tuning.order.unwrap_or_else(|| default_order(view));
-        let squashing = order == Order::C && tuning.is_on(Switch::Squash);
-        let mut repartition = squash(view, axes, order, [squashing; 2]);
-        if order == Order::F {
-            repartition.record(Decision::Skip("libnd4j squashes only arrays that are labelled c."));
-            let kept = repartition.side(false);
-            repartition.loops[kept].reverse();
-            repartition.record(Decision::Order("With the label f, the first kept axis turns fastest."));
-        } else if !squashing {
-            repartition.record(Decision::Skip("Squashing is switched off."));
-        }
-        let (kept, reduced) = repartition.loops.split_at(repartition.side(true).start);
-        let lists = Lists::new(kept, reduced, tuning);
-        let (units, threads) = lists.threads();
-        let (block_kernel, single_kernel) = lists.kernels(units, threads.value);
-        let movement = lists.movement(order);
-        let plain_run = tuning.is_on(Switch::PlainRun);
-        Self { repartition, order, threads, movement, block_kernel, single_kernel, plain_run, units }
-    }
+pub fn plan(job: &Job, tuning: &Tuning) -> (Repartition, OdometerMethod) {
+    let Libnd4jTuning { order, output_step, .. } = tuning.libnd4j;
+    let order = order.unwrap_or_else(|| default_order(&job.view));
+    let mut repartition = loops_for(job, order, tuning);
+    repartition.loops.iter_mut().for_each(|each| each.strides[Operand::Output] *= output_step as i64);
+    let (kept, reduced) = repartition.loops.split_at(repartition.side(true).start);
+    let lists = Lists::new(kept, reduced, tuning);
+    let (shared, threads) = lists.threads();
+    let (block_kernel, single_kernel) = lists.kernels(shared, threads.value);
+    let (movement, plain_run) = (lists.movement(order), tuning.is_on(Switch::PlainRun));
+    (
+        repartition,
+        OdometerMethod { order, output_step, threads, movement, block_kernel, single_kernel, plain_run, shared },
+    )
+}
 
-    /// The units of one thread: an equal share, and the remainder for the last.
+/// A zip's wheels are the axes in their own order, squashed where every array agrees.
+pub fn zip_loops(job: &Job, squashes: bool) -> Repartition {
+    let mut plan = Repartition::start(job);
+    if squashes {
+        plan.merge(0..plan.loops.len(), &job.arrays());
+    } else {
+        plan.record(Decision::Skip("Squashing is switched off."));
+    }
+    plan
+}
+
+fn loops_for(job: &Job, order: Order, tuning: &Tuning) -> Repartition {
+    let squashing = order == Order::C && tuning.is_on(Switch::Squash);
+    let mut repartition = squash(job, order, [squashing; 2]);
+    if order == Order::F {
+        repartition.record(Decision::Skip("libnd4j squashes only arrays that are labelled c."));
+        let kept = repartition.side(false);
+        repartition.loops[kept].reverse();
+        repartition.record(Decision::Order("With the label f, the first kept axis turns fastest."));
+    } else if !squashing {
+        repartition.record(Decision::Skip("Squashing is switched off."));
+    }
+    repartition
+}
+
+impl OdometerMethod {
+    /// One thread's part of what is shared: an equal share, and the remainder for the last.
     pub fn share(&self, thread: u64) -> Range<u64> {
-        let each = self.units / self.threads.value;
-        thread * each..if thread + 1 == self.threads.value { self.units } else { (thread + 1) * each }
+        let each = self.shared / self.threads.value;
+        thread * each..if thread + 1 == self.threads.value { self.shared } else { (thread + 1) * each }
     }
 
-    pub fn kernels(&self) -> impl Iterator<Item = &Choice<Kernel>> {
+    pub fn kernels(&self) -> impl Iterator<Item = &Choice<ScalarKernel>> {
         self.block_kernel.iter().chain(&self.single_kernel)
     }
 }
@@ -148,7 +172,7 @@ struct Lists<'a> {
 impl<'a> Lists<'a> {
     fn new(kept: &'a [Loop], reduced: &[Loop], tuning: &'a Tuning) -> Self {
         let count = |loops: &[Loop]| loops.iter().map(|each| each.size).product();
-        let (run, inner_stride) = reduced.last().map_or((1, 1), |last| (last.size, last.stride));
+        let (run, inner_stride) = reduced.last().map_or((1, 1), |last| (last.size, last.stride()));
         Self {
             kept,
             reduced_rank: reduced.len().max(1),
@@ -162,24 +186,24 @@ impl<'a> Lists<'a> {
 
     fn threads(&self) -> (u64, Choice<u64>) {
         let Self { outer, inner, inner_stride, .. } = *self;
-        let (offered, threshold) = (self.tuning.threads.max(1), self.tuning.thread_threshold);
-        let Some(probe) = self.kept.last().map(|fastest| fastest.stride) else {
-            let (units, noun) =
+        let (offered, threshold) = (self.tuning.threads.max(1), self.tuning.libnd4j.thread_threshold);
+        let Some(probe) = self.kept.last().map(|fastest| fastest.stride()) else {
+            let (shared, noun) =
                 if self.reduced_rank == 1 { (inner, "elements") } else { (inner / self.run.max(1), "runs") };
             let choice = if inner < threshold {
                 Choice::new(1, format!("the element count, {inner}, is below {threshold}"))
             } else {
-                Choice::new(offered.min(units).max(1), format!("{offered} on offer share {units} {noun}"))
+                Choice::new(offered.min(shared).max(1), format!("{offered} on offer share {shared} {noun}"))
             };
-            return (units, choice);
+            return (shared, choice);
         };
         let choice = if outer * inner <= threshold {
             Choice::new(1, format!("the element count, {}, is at most {threshold}", outer * inner))
         } else if inner_stride > probe && outer <= 256 && outer / 4 < offered {
-            let rule = format!(
+            let reason = format!(
                 "inner stride {inner_stride} > kept stride {probe}, so each thread gets 4 of the {outer} outputs or more"
             );
-            Choice::new((outer / 4).max(1), rule)
+            Choice::new((outer / 4).max(1), reason)
         } else {
             Choice::new(offered.min(outer), format!("{offered} on offer share {outer} outputs"))
         };
@@ -187,28 +211,32 @@ impl<'a> Lists<'a> {
     }
 
     fn movement(&self, order: Order) -> Choice<Movement> {
-        let step = self.tuning.output_step;
+        let step = self.tuning.libnd4j.output_step;
         match self.kept {
             [] => Choice::new(Movement::Scalar, "nothing is kept, so there is one output"),
             [only] => {
-                let rule = format!("one kept loop, with stride {}", only.stride);
-                Choice::new(Movement::Rank1 { unit_stride: only.stride == 1 }, rule)
+                let reason =
+                    format!("one kept loop, with stride {} in the input and {step} in the output", only.stride());
+                Choice::new(Movement::Rank1 { unit_stride: only.stride() == 1 }, reason)
             }
             _ if order == Order::F => Choice::new(Movement::Zip, "the input is labelled f and the output c"),
             [_, _] | [_, _, _] => {
                 let rank = self.kept.len();
-                let rule = format!("{rank} kept loops, and the output step is {step}");
-                Choice::new(Movement::Constant { rank, unit_output: step == 1 }, rule)
+                let reason = format!("{rank} kept loops, and the output step is {step}");
+                Choice::new(Movement::Constant { rank, unit_output: step == 1 }, reason)
             }
             more => Choice::new(Movement::Generic, format!("{} kept loops is more than 3", more.len())),
         }
     }
 
-    fn kernels(&self, units: u64, threads: u64) -> (Option<Choice<Kernel>>, Option<Choice<Kernel>>) {
+    fn kernels(&self, shared: u64, threads: u64) -> (Option<Choice<ScalarKernel>>, Option<Choice<ScalarKernel>>) {
         let Self { reduced_rank: rank, inner, inner_stride, .. } = *self;
         let loops = if rank == 1 { "one reduced loop".into() } else { format!("{rank} reduced loops") };
         let choose = |rank, shape, strided, why: &str| {
-            Some(Choice::new(Kernel { rank, shape, strided }, format!("{loops}, inner stride {inner_stride}; {why}")))
+            Some(Choice::new(
+                ScalarKernel { rank, shape, strided },
+                format!("{loops}, inner stride {inner_stride}; {why}"),
+            ))
         };
         let strided = inner_stride != 1;
         let fours = self.tuning.is_on(Switch::Block4);
@@ -224,10 +252,10 @@ impl<'a> Lists<'a> {
         if rank > 3 {
             return (None, choose(None, KernelShape::Single, strided, "above 3 there is no special kernel"));
         }
-        let shares = [units / threads, units / threads + units % threads];
+        let shares = [shared / threads, shared / threads + shared % threads];
         let block = (fours && shares[1] >= 4)
             .then(|| choose(Some(rank), KernelShape::Block4, strided, "outputs go four at a time"));
-        let threshold = self.tuning.quarter_threshold;
+        let threshold = self.tuning.libnd4j.quarter_threshold;
         let single = (!fours || shares.iter().any(|share| share % 4 != 0)).then(|| {
             if rank == 1 && inner >= threshold {
                 choose(Some(1), quartered, strided, &format!("a lone output with a run of {threshold} or more"))

@@ -1,65 +1,9 @@
-//! What the four planners share: loops, the test for merging two of them, and the record of each decision.
+//! What the four planners share: a nest of loops, ways to change it, and the record of each change.
 
 use std::ops::Range;
 
-use crate::layout::{Axes, View};
-use crate::sorting::sort_few;
-
-/// An axis inside a loop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Member {
-    pub axis: usize,
-    pub size: u64,
-    /// Whether the loop walks the axis from its end.
-    pub flipped: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Loop {
-    pub size: u64,
-    pub stride: i64,
-    pub reduced: bool,
-    /// The step in the output if the loop is kept, or in the index if it is reduced.
-    pub logical: i64,
-    /// The axes that were merged into this loop, slowest first.
-    pub members: Vec<Member>,
-}
-
-impl Loop {
-    /// The stride that a loop just outside this one needs in order to continue it.
-    pub fn span(&self) -> i64 {
-        self.size as i64 * self.stride
-    }
-
-    pub fn logical_span(&self) -> i64 {
-        self.size as i64 * self.logical
-    }
-
-    pub fn flip(&mut self) {
-        self.stride = -self.stride;
-        self.logical = -self.logical;
-        self.members.iter_mut().for_each(|member| member.flipped = !member.flipped);
-    }
-
-    /// The verdict of a planner that asks only for the same kind and a stride that fits.
-    pub fn fit_around(&self, inner: &Self) -> Verdict {
-        match () {
-            () if self.reduced != inner.reduced => Verdict::KindsDiffer,
-            () if self.stride != inner.span() => Verdict::StrideDiffers,
-            () => Verdict::Merged,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Merged,
-    StrideDiffers,
-    /// One loop is kept and the other reduced.
-    KindsDiffer,
-    /// The input strides fit, but not those of the output or of the index.
-    LogicalDiffers,
-}
+use super::loops::{Loop, Member, Verdict};
+use crate::job::{Job, Operand, PerOperand};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Decision {
@@ -94,29 +38,53 @@ pub struct Stage {
 pub struct Repartition {
     /// Outermost first.
     pub loops: Vec<Loop>,
+    /// Where each operand is when every loop stands at zero.
+    pub origin: PerOperand,
     pub stages: Vec<Stage>,
 }
 
 impl Repartition {
-    pub(super) fn start(view: &View, axes: Axes) -> Self {
-        let single = |axis: usize| {
-            let (size, reduced) = (view.shape()[axis], axes.contains(axis));
-            let faster = (axis + 1..view.rank()).filter(|&other| axes.contains(other) == reduced);
-            let logical = faster.map(|other| view.shape()[other].max(1) as i64).product();
+    pub(super) fn start(job: &Job) -> Self {
+        let single = |(axis, &size): (usize, &u64)| {
             let members = vec![Member { axis, size, flipped: false }];
-            Loop { size, stride: view.strides()[axis], reduced, logical, members }
+            Loop { size, strides: job.strides(axis), reduced: job.axes.contains(axis), members }
         };
-        let mut started = Self { loops: (0..view.rank()).map(single).collect(), stages: Vec::new() };
+        let loops = job.view.shape().iter().enumerate().map(single).collect();
+        let mut started = Self { loops, origin: job.origin(), stages: Vec::new() };
         started.record(Decision::Start);
         started
+    }
+
+    /// Walks a loop from its other end, and gives its axes.
+    pub(super) fn flip(&mut self, place: usize) -> Vec<usize> {
+        let each = &mut self.loops[place];
+        self.origin = self.origin + each.strides * (each.size as i64 - 1);
+        each.strides = each.strides * -1;
+        each.members.iter_mut().for_each(|member| member.flipped = !member.flipped);
+        each.members.iter().map(|member| member.axis).collect()
     }
 
     pub(super) fn record(&mut self, decision: Decision) {
         self.stages.push(Stage { decision, loops: self.loops.clone() });
     }
 
+    /// NumPy and PyTorch make a combination's result dense in the order of their loops, unless they are given one.
+    pub(super) fn lay_result_out(&mut self, job: &Job) {
+        if job.second.is_none() || job.destination().is_none_or(|destination| destination.is_given) {
+            return;
+        }
+        let (mut strides, mut span) = (vec![0; self.loops.len()], 1);
+        for each in self.loops.iter().rev() {
+            strides[each.members[0].axis] = span;
+            span *= each.size.max(1) as i64;
+        }
+        for each in self.stages.iter_mut().flat_map(|stage| &mut stage.loops).chain(&mut self.loops) {
+            each.strides[Operand::Output] = strides[each.members[0].axis];
+        }
+    }
+
     pub(super) fn split(&mut self) {
-        sort_few(&mut self.loops, |each| each.reduced);
+        self.loops.sort_by_key(|each| each.reduced);
         self.record(Decision::Split);
     }
 
@@ -128,11 +96,12 @@ impl Repartition {
         }
     }
 
-    /// Tests each pair of neighbours in `range`, from its last loop to its first, and merges those that pass.
-    pub(super) fn merge(&mut self, range: Range<usize>, judge: impl Fn(&Loop, &Loop) -> Verdict) {
+    /// Tests each pair of neighbours in `range`, from its last loop to its first, and merges those whose
+    /// strides fit for all of `operands`.
+    pub(super) fn merge(&mut self, range: Range<usize>, operands: &[Operand]) {
         for place in (range.start + 1..range.end).rev() {
             let (outer, inner) = (self.loops[place - 1].clone(), self.loops[place].clone());
-            let verdict = judge(&outer, &inner);
+            let verdict = outer.merges_with(&inner, operands);
             if verdict == Verdict::Merged {
                 let members = [outer.members.as_slice(), &inner.members].concat();
                 self.loops[place - 1] = Loop { size: outer.size * inner.size, members, ..self.loops.remove(place) };
@@ -160,10 +129,9 @@ impl Repartition {
         coordinates
     }
 
-    /// The offset at which every loop stands at zero.
-    pub fn origin(&self, view: &View) -> i64 {
-        let flipped = self.loops.iter().flat_map(|each| &each.members).filter(|member| member.flipped);
-        view.offset() + flipped.map(|member| (member.size as i64 - 1) * view.strides()[member.axis]).sum::<i64>()
+    /// Where each operand is when the loops stand at `counters`.
+    pub fn offsets(&self, counters: &[u64]) -> PerOperand {
+        self.loops.iter().zip(counters).fold(self.origin, |at, (each, &counter)| at + each.strides * counter as i64)
     }
 
     /// Where each loop stands at the element with these coordinates.
@@ -173,5 +141,14 @@ impl Repartition {
             counter * member.size + if member.flipped { member.size - 1 - at } else { at }
         };
         self.loops.iter().map(|each| each.members.iter().fold(0, append)).collect()
+    }
+}
+
+/// The operands by whose strides NumPy and PyTorch order their loops, the first to be asked first.
+pub(super) fn deciders(job: &Job) -> Vec<Operand> {
+    match (job.destination(), &job.second) {
+        (Some(_), None) => vec![Operand::Output],
+        (Some(destination), _) if destination.is_given => vec![Operand::Output, Operand::Input, Operand::Second],
+        _ => Operand::INPUTS.into(),
     }
 }

@@ -1,95 +1,64 @@
-//! Stridelab's planner: read memory once, forwards, in long runs, whichever axes are reduced.
+//! Stridelab's loops: go through memory once, forwards, in long runs, whichever axes are reduced.
 
-use super::pieces::{blocks, stretched};
-use super::{Decision, Direction, Grid, Loop, Repartition, Switch, Tiling, Tuning, Verdict};
-use crate::layout::{Axes, View};
-use crate::problem::Problem;
-use crate::sorting::sort_few;
+use super::repartition::{Decision, Repartition};
+use super::tuning::{Switch, Tuning};
+use crate::job::{Job, Operand};
+use crate::layout::View;
 
 /// Drops size-1 axes, turns negative strides round, orders the loops by stride, and merges them.
-pub fn arrange(view: &View, axes: Axes, indexed: bool, tuning: &Tuning) -> Repartition {
-    let mut plan = Repartition::start(view, axes);
+pub fn arrange(job: &Job, tuning: &Tuning) -> Repartition {
+    let (mut plan, (leader, rule)) = (Repartition::start(job), leader(job));
     plan.drop_unit_axes();
     if tuning.is_on(Switch::Reorder) {
-        let backwards = plan.loops.iter_mut().filter(|each| each.stride < 0);
-        let flipped: Vec<_> = backwards
-            .map(|each| {
-                each.flip();
-                each.members[0].axis
-            })
-            .collect();
-        if !flipped.is_empty() {
-            plan.record(Decision::Flip(flipped));
-        }
-        sort_few(&mut plan.loops, |each| if each.stride == 0 { (0, each.reduced.into()) } else { (1, -each.stride) });
-        plan.record(Decision::Order(
-            "Stridelab sorts the loops by stride, kept or reduced, so memory is read in order.",
-        ));
-    } else {
+        turn_forwards(&mut plan, leader);
+        sort_by_stride(&mut plan, leader);
+        plan.record(Decision::Order(rule));
+    } else if job.destination().is_none() {
         plan.split();
     }
-    if !tuning.is_on(Switch::Squash) {
+    if tuning.is_on(Switch::Squash) {
+        plan.merge(0..plan.loops.len(), &Operand::ALL);
+    } else {
         plan.record(Decision::Skip("Squashing is switched off."));
-        return plan;
     }
-    plan.merge(0..plan.loops.len(), |outer, inner| match outer.fit_around(inner) {
-        Verdict::Merged if (indexed || !inner.reduced) && outer.logical != inner.logical_span() => {
-            Verdict::LogicalDiffers
-        }
-        verdict => verdict,
-    });
     plan
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct StridelabPlan {
-    pub repartition: Repartition,
-    pub tiling: Tiling,
-    pub grid: Grid,
-    /// The offset at which every loop stands at zero.
-    pub origin: i64,
+/// The operand whose order the loops take, and why.
+fn leader(job: &Job) -> (Operand, &'static str) {
+    let distinct = |view: &View| -> u64 {
+        view.shape().iter().zip(view.strides()).filter(|(_, stride)| **stride != 0).map(|(size, _)| size).product()
+    };
+    match (job.destination(), &job.second) {
+        (Some(_), _) => {
+            (Operand::Output, "Stridelab sorts the loops by the result's strides, so it is written in order.")
+        }
+        (_, None) => {
+            (Operand::Input, "Stridelab sorts the loops by stride, kept or reduced, so memory is read in order.")
+        }
+        (_, Some(second)) => (
+            if distinct(&second.view) > distinct(&job.view) { Operand::Second } else { Operand::Input },
+            "Stridelab sorts the loops by the strides of the larger input, or of x if neither is larger.",
+        ),
+    }
 }
 
-impl StridelabPlan {
-    pub fn new(problem: &Problem, tuning: &Tuning) -> Self {
-        let indexed = problem.recipe().fold.is_indexed();
-        let mut repartition = arrange(&problem.view, problem.axes, indexed, tuning);
-        let usual = Tiling::new(&repartition.loops, problem, tuning);
-        let (mut tiling, tuning) =
-            stretched(&repartition.loops, &usual, problem, tuning).unwrap_or_else(|| (usual, tuning.clone()));
-        if let Some(rows) = tiling.rows.filter(|_| indexed && tiling.direction.value == Direction::Across) {
-            // A lane keeps the first of equal values, so the rows must come in the order that ties are settled in.
-            let rows = &mut repartition.loops[rows];
-            if rows.logical * problem.index_direction() < 0 {
-                rows.flip();
-                tiling.interleaved = false;
-                let axes = rows.members.iter().map(|member| member.axis).collect();
-                repartition.record(Decision::FlipForTies(axes));
-            }
+fn turn_forwards(plan: &mut Repartition, leader: Operand) {
+    let mut flipped = Vec::new();
+    for place in 0..plan.loops.len() {
+        if plan.loops[place].strides[leader] < 0 {
+            flipped.extend(plan.flip(place));
         }
-        let grid = Grid::new(&repartition.loops, blocks(&repartition.loops, &tiling, &tuning));
-        Self { origin: repartition.origin(&problem.view), repartition, tiling, grid }
     }
+    if !flipped.is_empty() {
+        plan.record(Decision::Flip(flipped));
+    }
+}
 
-    /// Every value that an operand takes in a tile's kept or reduced lane loops, from zero, given its step in each.
-    pub fn over_lanes(&self, reduced: bool, step_in: &dyn Fn(&Loop) -> i64) -> Vec<i32> {
-        let (loops, mut values) = (&self.repartition.loops, vec![0i32]);
-        for place in self.tiling.lanes.clone().rev().filter(|&place| loops[place].reduced == reduced) {
-            let size = if place == self.tiling.lanes.start { self.tiling.step } else { loops[place].size };
-            let (inner, step) = (values.len(), step_in(&loops[place]) as i32);
-            values.resize(inner * size as usize, 0);
-            let mut known = inner;
-            while known < values.len() {
-                let ((first, rest), moved) = (values.split_at_mut(known), step.wrapping_mul((known / inner) as i32));
-                rest.iter_mut().zip(&*first).for_each(|(value, earlier)| *value = earlier.wrapping_add(moved));
-                known *= 2;
-            }
-        }
-        values
-    }
-
-    /// How many of the threads on offer get work.
-    pub fn threads(&self, elements: u64, tuning: &Tuning) -> u64 {
-        tuning.threads.min(self.grid.pieces()).min(elements / tuning.thread_share).max(1)
-    }
+/// Broadcast loops go outermost, since they do not move through memory at all.
+fn sort_by_stride(plan: &mut Repartition, leader: Operand) {
+    plan.loops.sort_by_key(|each| match each.strides[leader] {
+        0 => (0, each.reduced.into()),
+        stride => (1, -stride),
+    });
 }

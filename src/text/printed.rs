@@ -5,12 +5,17 @@ use winnow::ascii::{digit1, multispace0};
 use winnow::combinator::{alt, delimited, not, opt, peek, preceded, repeat, separated, terminated};
 use winnow::token::{any, one_of, take_while};
 
-use super::paste::{Paste, PasteReading, PastedLayout};
-use super::{Library, dtypes, unreadable};
-use crate::error::{ErrorCode, Result};
+use super::pasted::{Paste, PasteReading, PastedLayout};
+use crate::code::Library;
+use crate::code::dtypes;
+use crate::code::{unreadable, whole_number};
+use crate::error::{ErrorCode, Result, quoted};
 use crate::layout::{MAX_COUNT, Order, View, dense_strides};
-use crate::names::quoted;
 use crate::ops::DType;
+
+/// The words that may stand beside a shape and strides that have no label.
+const BESIDE_LISTS: &str =
+    "torch np numpy size dtype true false stride strides offset storage_offset itemsize order c f cpu cuda";
 
 #[derive(Debug)]
 enum Token<'a> {
@@ -30,11 +35,16 @@ fn number<'a>(input: &mut &'a str) -> winnow::Result<&'a str> {
 }
 
 fn token<'a>(input: &mut &'a str) -> winnow::Result<Token<'a>> {
-    let listed = repeat(0.., terminated(number, (multispace0, opt(one_of([',', ';'])))));
+    // Beside other sizes, 512*512 is one size.
+    let reckoned = (number, repeat::<_, _, (), _, _>(1.., (multispace0, alt(("**", "*")), number))).take();
+    let item = terminated(alt((reckoned, number)), (multispace0, opt(one_of([',', ';']))));
+    let listed = repeat(0.., item).verify(|all: &Vec<&str>| all.len() != 1 || !all[0].contains('*'));
     let bracketed = delimited(one_of(['(', '[']), listed, (multispace0, one_of([')', ']'])));
     let product = separated(2.., number, (multispace0, one_of(['x', 'X', '×', '*'])));
     let letters = || take_while(1.., |letter: char| letter.is_alphanumeric() || letter == '_');
     let code = delimited(one_of(['\'', '"']), (one_of(['<', '>', '|', '=']), letters()).take(), one_of(['\'', '"']));
+    let bare_code = (one_of(['<', '>', '|']), one_of(['f', 'i', 'u', 'b']), one_of(['1', '2', '4', '8'])).take();
+    let code = alt((code, bare_code));
     let alone = terminated(number, peek(not(one_of(char::is_alphabetic))));
     let tokens =
         (bracketed.map(Token::Numbers), product.map(Token::Numbers), alone.map(Token::Number), code.map(Token::Code));
@@ -45,7 +55,8 @@ fn whole(text: &str) -> Result<i64> {
     if text.contains('.') {
         return Err(unreadable(format!("{} is not a whole number", quoted(text))));
     }
-    let within = text.replace('_', "").parse().ok().filter(|number: &i64| number.unsigned_abs() <= MAX_COUNT);
+    let number = if text.contains('*') { whole_number(text) } else { text.replace('_', "").parse().ok() };
+    let within = number.filter(|number: &i64| number.unsigned_abs() <= MAX_COUNT);
     within.ok_or_else(|| ErrorCode::TooLarge.because(format!("{} is above the limit of 2^53", quoted(text))))
 }
 
@@ -64,12 +75,31 @@ struct Found {
     counts_elements: bool,
 }
 
-/// `output` has no prompts. `context` is the whole paste in lower case, whose commands may name the library.
-pub fn read(output: &str, context: &str, chosen: Option<PasteReading>) -> Result<Paste> {
-    let mut rest = output;
-    let tokens: Vec<Token<'_>> = std::iter::from_fn(|| token(&mut rest).ok()).collect();
+/// CuTe's `shape:strides`, wherever it stands among pointers and names.
+pub fn cute_layout(text: &str) -> Option<&str> {
+    /// The length of the brackets that open here and hold only numbers.
+    fn bracketed(letters: impl Iterator<Item = char>) -> Option<usize> {
+        let mut depth = 0i32;
+        let mut letters = letters.take_while(|letter| letter.is_ascii_digit() || "_-,() ".contains(*letter));
+        let closes = |letter| {
+            depth += i32::from(letter == '(') - i32::from(letter == ')');
+            depth == 0
+        };
+        letters.position(closes).map(|last| last + 1)
+    }
+    let colon = text.find("):(").filter(|&at| !text[at + 1..].contains("):("))? + 1;
+    Some(&text[colon - bracketed(text[..colon].chars().rev())?..colon + 1 + bracketed(text[colon + 1..].chars())?])
+}
+
+fn tokens_of(mut text: &str) -> Vec<Token<'_>> {
+    std::iter::from_fn(|| token(&mut text).ok()).collect()
+}
+
+/// `output` has no prompts, and `commands` printed it. `context` is the whole paste in lower case.
+pub fn read(output: &str, commands: &str, context: &str, chosen: Option<PasteReading>) -> Result<Paste> {
+    let tokens = tokens_of(output);
     let mentions = |hints: &[&str]| hints.iter().any(|hint| context.contains(hint));
-    let in_pytorch = mentions(&["torch", ".stride()"]);
+    let in_pytorch = mentions(&["torch.", ".stride()", ".sizes()"]) || (mentions(&["torch"]) && !mentions(&["numpy"]));
     let in_julia = mentions(&["julia", "matrix{", "array{", "vector{"]);
     let mut found = Found {
         counts_elements: in_pytorch || in_julia || mentions(&["layout=", "datatype:", "rank:"]),
@@ -79,7 +109,7 @@ pub fn read(output: &str, context: &str, chosen: Option<PasteReading>) -> Result
     found.take_type(&tokens)?;
     found.take_labelled(&tokens)?;
     if found.shape.is_none() {
-        found.take_in_order(&tokens, output)?;
+        found.take_in_order(&cute_layout(output).map_or(tokens, tokens_of), output, commands)?;
     }
     let library = if in_pytorch { Some(Library::PyTorch) } else { (!found.counts_elements).then_some(Library::NumPy) };
     let (layout, readings) = found.settle(chosen)?;
@@ -104,29 +134,47 @@ impl Found {
     }
 
     fn take_labelled(&mut self, tokens: &[Token<'_>]) -> Result<()> {
+        let mut unlabelled = None;
         for (place, token) in tokens.iter().enumerate() {
             let Token::Word(label) = token else { continue };
-            let is_filler = |token: &&Token<'_>| {
-                matches!(token, Token::Mark('\'' | '"' | ':' | '=' | '(' | '.') | Token::Word("torch" | "Size"))
+            let after = &tokens[place + 1..];
+            let is_filler = |at: &usize| match after[*at..] {
+                [Token::Mark('\'' | '"' | ':' | '=' | '(' | '.') | Token::Word("torch" | "Size"), ..] => true,
+                // The empty brackets of `stride() = …`.
+                [Token::Numbers(ref none), Token::Mark(':' | '='), ..] => none.is_empty(),
+                _ => false,
             };
-            let fillers = tokens[place + 1..].iter().take(8).take_while(is_filler).count();
-            let value = || leading_numbers(&tokens[place + 1 + fillers..]).map(|numbers| wholes(&numbers)).transpose();
+            let after = &after[(0..after.len().min(8)).take_while(is_filler).count()..];
+            let value = || leading_numbers(after).map(|numbers| wholes(&numbers)).transpose();
             let first = |numbers: Option<Vec<i64>>| numbers?.first().copied();
             match label.to_ascii_lowercase().as_str() {
                 // torch.Size is no label: its strides follow with none.
                 "shape" | "size" | "sizes" | "dims" if *label != "Size" && self.shape.is_none() => {
-                    self.shape = value()?
+                    self.shape = value()?;
+                    // Strides often follow a labelled shape with no label of their own.
+                    let is_between = |token: &&Token<'_>| matches!(token, Token::Mark(')' | ','));
+                    if let (Some(Token::Numbers(_)), Some(Token::Numbers(next))) =
+                        (after.first(), after.iter().skip(1).find(|it| !is_between(it)))
+                    {
+                        unlabelled = Some(wholes(next)?);
+                    }
                 }
-                "strides" | "stride" if self.strides.is_none() => self.strides = value()?,
-                "offset" | "storage_offset" if self.offset.is_none() => self.offset = first(value()?),
+                "strides" | "stride" => match (&self.strides, value()?) {
+                    (Some(first), Some(other)) if *first != other => {
+                        return Err(unreadable("there are two lists of strides here; paste one array at a time"));
+                    }
+                    (_, found) => self.strides = self.strides.take().or(found),
+                },
+                "offset" | "storage_offset" | "start_offset" if self.offset.is_none() => self.offset = first(value()?),
                 "itemsize" if self.item_size.is_none() => self.item_size = first(value()?),
                 _ => {}
             }
         }
+        self.strides = self.strides.take().or(unlabelled);
         Ok(())
     }
 
-    fn take_in_order(&mut self, tokens: &[Token<'_>], output: &str) -> Result<()> {
+    fn take_in_order(&mut self, tokens: &[Token<'_>], output: &str, commands: &str) -> Result<()> {
         let has_words = tokens.iter().any(|token| matches!(token, Token::Word(word) if dtypes::named(word).is_none()));
         if let (Some(colon), false) = (tokens.iter().position(|token| matches!(token, Token::Mark(':'))), has_words) {
             // CuTe's nested modes are taken as one axis after another.
@@ -137,8 +185,11 @@ impl Found {
         let lists: Vec<_> = (0..tokens.len()).filter(|&place| matches!(tokens[place], Token::Numbers(_))).collect();
         let list = |place: usize| all_numbers(&tokens[place..=place]);
         let has_strays = tokens.iter().any(|token| matches!(token, Token::Mark(mark) if !",;".contains(*mark)));
+        let is_table = output.lines().count() > 1
+            && output.lines().any(|row| tokens_of(row.trim_end_matches([',', ' '])).len() > 1);
+        let odd = lists.last().and_then(|&last| self.not_understood(tokens, last)).unwrap_or_default();
         match *lists {
-            [] if !has_words && !has_strays && leading_numbers(tokens).is_some() => {
+            [] if !has_words && !has_strays && !is_table && leading_numbers(tokens).is_some() => {
                 self.shape = Some(all_numbers(tokens)?)
             }
             [] => {
@@ -148,14 +199,24 @@ impl Found {
                 );
                 return Err(unreadable(message));
             }
-            [only] => self.take_one_list(list(only)?),
             // Julia prints the values under the shape.
             [first, ..] if self.order.is_some() && output.contains('{') => self.shape = Some(list(first)?),
-            [shape, strides] => {
+            [_, ..] if !odd.is_empty() => {
+                return Err(unreadable(format!(
+                    "{} is not understood here, so the numbers beside it are not taken for a layout",
+                    quoted(&odd)
+                )));
+            }
+            [_] if self.strides.is_some() || asks_strides_first(commands) => {
+                return Err(unreadable("these are strides with no shape; paste the shape too"));
+            }
+            [only] => self.take_one_list(list(only)?),
+            [first, second] => {
+                let (shape, strides) = if asks_strides_first(commands) { (second, first) } else { (first, second) };
                 (self.shape, self.strides) = (Some(list(shape)?), Some(list(strides)?));
-                let after = tokens[strides + 1..].iter().find(|token| !matches!(token, Token::Mark(',')));
+                let after = tokens[second + 1..].iter().find(|token| !matches!(token, Token::Mark(',')));
                 if let (Some(Token::Number(offset)), true) = (after, self.counts_elements) {
-                    self.offset = Some(whole(offset)?);
+                    self.offset = self.offset.or(Some(whole(offset)?));
                 }
             }
             _ => {
@@ -166,6 +227,26 @@ impl Found {
             }
         }
         Ok(())
+    }
+
+    /// A word or a loose number that has no place beside lists with no label. An offset may follow the last.
+    fn not_understood(&self, tokens: &[Token<'_>], last_list: usize) -> Option<String> {
+        tokens.iter().enumerate().find_map(|(place, token)| match *token {
+            Token::Word(word)
+                if dtypes::named(word).is_some()
+                    || BESIDE_LISTS.split(' ').any(|own| own.eq_ignore_ascii_case(word)) =>
+            {
+                None
+            }
+            Token::Number(_)
+                if place > last_list && (self.counts_elements || self.offset.or(self.item_size).is_some()) =>
+            {
+                None
+            }
+            Token::Word(text) | Token::Number(text) => Some(text.into()),
+            Token::Mark(mark) if "+*/%@".contains(mark) => Some(mark.into()),
+            _ => None,
+        })
     }
 
     /// A shape, unless it is ND4J's shape buffer: rank, sizes, strides, flags, a step, and the code of c or f.
@@ -199,7 +280,8 @@ impl Found {
                     readings.push(PasteReading::Elements);
                 }
                 let unit = known_unit.or_else(|| bytes(chosen.as_ref().or(readings.first())?)).unwrap_or(1);
-                if !divides(unit) {
+                // An axis of size 1 is never stepped along, and NumPy may give it any stride.
+                if unit <= 0 || strides.iter().zip(&shape).any(|(stride, &size)| size != 1 && stride % unit != 0) {
                     let message = format!("strides of {strides:?} bytes are not whole elements, of {unit} bytes each");
                     return Err(unreadable(message));
                 }
@@ -211,6 +293,16 @@ impl Found {
         view.check_inside(MAX_COUNT + 1)?;
         Ok((PastedLayout { view, dtype: self.dtype, guess }, readings))
     }
+}
+
+fn asks_strides_first(commands: &str) -> bool {
+    let mut asked = commands
+        .lines()
+        .filter(|line| !line.contains(" = "))
+        .flat_map(|line| line.split(|it: char| !it.is_alphabetic()));
+    asked
+        .find(|word| ["shape", "size", "stride", "strides"].contains(word))
+        .is_some_and(|word| word.starts_with("stride"))
 }
 
 /// A list, or loose numbers with nothing but commas between them.

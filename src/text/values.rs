@@ -4,13 +4,16 @@ use winnow::Parser;
 use winnow::combinator::{alt, preceded};
 use winnow::token::{take, take_while};
 
-use super::paste::{Paste, PastedLayout};
-use super::{Library, dtypes, printed, unreadable};
-use crate::error::{ErrorCode, Result};
+use super::pasted::{Paste, PastedLayout};
+use super::printed;
+use crate::code::dtypes;
+use crate::code::unreadable;
+use crate::code::{LONGEST_TEXT, Library};
+use crate::error::{ErrorCode, Result, quoted};
+use crate::job::Storage;
 use crate::layout::{MAX_RANK, View};
-use crate::names::quoted;
-use crate::ops::{DType, Number};
-use crate::storage::Storage;
+use crate::ops::DType;
+use crate::walk::offset_by_division;
 
 /// What follows `array(` or `tensor(`, and whose spelling that is.
 fn inside_call(text: &str) -> Option<(&str, Library)> {
@@ -22,17 +25,39 @@ fn inside_call(text: &str) -> Option<(&str, Library)> {
     }
 }
 
-/// A flat list of sizes with commas is a shape. Any other list is values, unless strides come with it.
-pub fn looks_like_values(text: &str) -> bool {
+/// The text as `read` takes it, if it is values. A flat list of sizes with commas is a shape instead.
+pub fn as_list(text: &str) -> Option<String> {
     if inside_call(text).is_some() {
-        return true;
+        return Some(text.into());
     }
-    let Some(inside) = text.strip_prefix('[').filter(|_| !text.contains("strides")) else { return false };
-    let first = inside.split(']').next().unwrap_or_default();
-    let is_size = |item: &str| item.trim().bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
-    let is_shape_buffer =
-        [", 99]", ", 102]", ",99]", ",102]"].iter().any(|end| text.ends_with(end)) && !first.contains(['[', '.']);
-    !(first.split(',').all(is_size) || is_shape_buffer)
+    let is_label = |label: &str| {
+        label.ends_with([':', '=']) && label.chars().all(|it| it.is_alphanumeric() || " _:=".contains(it))
+    };
+    let text = text.find("[[").filter(|&at| is_label(text[..at].trim_end())).map_or(text, |at| &text[at..]);
+    let Some(inside) = text.strip_prefix('[').filter(|_| !text.contains("strides")) else { return table(text) };
+    let items: Vec<&str> = inside.split(']').next().unwrap_or_default().split(',').map(str::trim).collect();
+    let is_shape_buffer = matches!(items.last(), Some(&("99" | "102")))
+        && items[0].parse().is_ok_and(|rank: u8| 2 * usize::from(rank) + 4 == items.len());
+    (!(items.iter().all(|item| is_size(item)) || is_shape_buffer)).then(|| text.into())
+}
+
+fn is_size(item: &str) -> bool {
+    item.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_')
+}
+
+/// Rows of numbers with no brackets, as a spreadsheet copies them. One column of sizes is a shape.
+fn table(text: &str) -> Option<String> {
+    // Beside semicolons or between spaces, a comma may be a decimal mark.
+    let is_tight =
+        |row: &str| row.contains([';', ' ']) && row.split(',').skip(1).any(|after| after.starts_with(char::is_numeric));
+    let cells = |row| str::split(row, [' ', ',', ';']).filter(|cell| !cell.is_empty()).collect::<Vec<_>>();
+    let rows: Vec<Vec<&str>> = text.lines().map(cells).collect();
+    let is_shape = rows.iter().all(|row| row.len() == 1 && is_size(row[0]));
+    let is_table = rows.len() > 1
+        && !is_shape
+        && !text.lines().any(is_tight)
+        && rows.concat().iter().all(|cell| cell.parse::<f64>().is_ok());
+    is_table.then(|| format!("[{}]", rows.iter().map(|row| format!("[{}]", row.join(" "))).collect::<String>()))
 }
 
 fn item<'a>(input: &mut &'a str) -> winnow::Result<&'a str> {
@@ -100,7 +125,7 @@ pub fn read(text: &str) -> Result<Paste> {
         return Err(unreadable(format!("the list is followed by {}", quoted(rest.trim()))));
     }
     if items.is_empty() && (rest.contains("shape=") || rest.contains("size=")) {
-        shape = printed::read(rest, "", None)?.layout.view.shape().to_vec();
+        shape = printed::read(rest, "", "", None)?.layout.view.shape().to_vec();
     }
     let dtype =
         match rest.split_once("dtype") {
@@ -113,17 +138,38 @@ pub fn read(text: &str) -> Result<Paste> {
             None if items.iter().all(|item| truth(item).is_some()) => DType::Bool,
             None => DType::I64,
         };
-    let view = View::contiguous(&shape)?;
+    let view = layout_after(rest, &shape, dtype, library)?;
     if view.count() != items.len() as u64 {
         return Err(unreadable(format!("the shape holds {} values, but {} are listed", view.count(), items.len())));
     }
-    let mut values = Storage::zeroed(dtype, view.count())?;
+    let mut values = Storage::zeroed(dtype, view.buffer_length())?;
     for (place, item) in items.into_iter().enumerate() {
-        let value = Number::parse(truth(item).unwrap_or(item), dtype);
-        values.set(place, value.map_err(|error| unreadable(format!("value {}: {error}", place + 1)))?);
+        let value = dtype.parse_value(truth(item).unwrap_or(item));
+        let offset = view.offset() + offset_by_division(place as u64, view.shape(), view.strides());
+        values.set(offset as usize, value.map_err(|error| unreadable(format!("value {}: {error}", place + 1)))?);
     }
     let layout = PastedLayout { view, dtype: Some(dtype), guess: false };
     Ok(Paste { layout, values: Some(values), library, readings: Vec::new() })
+}
+
+/// C order, unless strides are printed after the call that holds the values.
+fn layout_after(rest: &str, shape: &[u64], dtype: DType, library: Option<Library>) -> Result<View> {
+    let mut depth = 1;
+    let closes = |letter| {
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+        depth == 0
+    };
+    let after = rest.split_once(closes).map_or("", |(_, after)| after.trim_matches([' ', '\n', ',', ';']));
+    if after.is_empty() {
+        return View::contiguous(shape);
+    }
+    let context = if library == Some(Library::PyTorch) { "torch" } else { "" };
+    let read = |text: String| printed::read(&format!("{text} {}", dtypes::in_words(dtype)), "", context, None).ok();
+    // One list that is the shape is no list of strides.
+    let view =
+        read(after.into()).filter(|it| it.layout.view.shape() == shape).or_else(|| read(format!("{shape:?} {after}")));
+    let view = view.map(|paste| paste.layout.view).filter(|view| view.buffer_length() <= LONGEST_TEXT as u64);
+    view.ok_or_else(|| unreadable(format!("the values are followed by {}", quoted(after))))
 }
 
 fn stated_type(after: &str) -> Result<DType> {

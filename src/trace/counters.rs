@@ -1,25 +1,8 @@
-use super::{Trace, Walker};
-use crate::problem::Problem;
+use super::cache::{Cache, CacheModel, Touch};
+use super::step::Step;
+use super::step::Trace;
+use crate::plan::{Plan, Target};
 use crate::walk::Event;
-
-/// A fully associative cache that evicts the line used longest ago. It is a model, not a measurement.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct CacheModel {
-    /// The elements in a line.
-    pub line: u64,
-    pub lines: usize,
-}
-
-impl CacheModel {
-    /// Moves the offset's line to the front of `cached`, and says whether it had to be fetched.
-    pub fn touch(self, cached: &mut Vec<i64>, offset: i64) -> bool {
-        let line = offset.div_euclid(self.line as i64);
-        let hit = cached.iter().position(|&held| held == line).map(|place| cached.remove(place));
-        cached.insert(0, line);
-        cached.truncate(self.lines);
-        hit.is_none()
-    }
-}
 
 /// Totals up to and including one step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,23 +12,33 @@ pub struct Counters {
     pub lines_fetched: u64,
 }
 
+impl Step {
+    /// Each operand is a buffer of its own.
+    pub fn go_through(&self, cache: &mut Cache, plan: &Plan) -> Vec<Touch> {
+        self.touches(plan)
+            .into_iter()
+            .map(|(array, offset)| cache.touch(array as usize, offset, plan.job.size_of(array)))
+            .collect()
+    }
+}
+
 impl Trace {
-    pub fn counters(&self, problem: &Problem, walker: Walker, cache: CacheModel) -> Vec<Counters> {
-        let ranks = [false, true].map(|reduced| problem.axes.select(reduced, problem.view.shape()).len() as u64);
+    pub fn counters(&self, plan: &Plan, cache: CacheModel) -> Vec<Counters> {
+        let job = &plan.job;
+        let ranks = [false, true].map(|reduced| job.axes.select(reduced, job.view.shape()).len() as u64);
         let mut totals = Counters::default();
-        let mut cached: Vec<i64> = Vec::new();
+        let mut cache = Cache::new(cache);
         let after_each = self.steps.iter().map(|step| {
             let turns = step.kept_turns.iter().chain(&step.reduced_turn);
             totals.carries += turns.map(|turn| turn.wrapped as u64).sum::<u64>();
-            match &step.event {
-                Event::SubArray { .. } => totals.divisions += ranks[0],
-                Event::Read { spots, .. } => {
-                    totals.divisions += if walker == Walker::Naive { ranks[1] } else { 0 };
-                    totals.lines_fetched +=
-                        spots.iter().filter(|spot| cache.touch(&mut cached, spot.offset)).count() as u64;
-                }
-                _ => {}
-            }
+            totals.divisions += match step.event {
+                _ if plan.target != Target::Naive => 0,
+                Event::SubArray { .. } | Event::Store { .. } => ranks[0],
+                Event::Read { .. } => ranks[1],
+                _ => 0,
+            };
+            step.go_through(&mut cache, plan);
+            totals.lines_fetched = cache.totals.all_misses();
             totals
         });
         after_each.collect()

@@ -6,4 +6,4 @@ mod probe;
 
 pub use coordinates::{coordinates_of, index_of, offset_by_division};
 pub use odometer::{Odometer, Turn, Wheel};
-pub use probe::{Combining, Event, Probe, Reading, Running, Spot, Unwatched};
+pub use probe::{Combining, Element, Event, Probe, Reading, Running, Unwatched};

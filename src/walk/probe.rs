@@ -1,4 +1,4 @@
-use super::Turn;
+use super::odometer::Turn;
 use crate::ops::Number;
 
 /// Watches a kernel. In a timed run it is [`Unwatched`], and every report compiles to nothing.
@@ -33,7 +33,7 @@ impl Probe for Unwatched {
 
 /// One element: where it lies, which output it feeds, and its index among that output's elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Spot {
+pub struct Element {
     pub offset: i64,
     pub output: u64,
     pub index: u64,
@@ -69,7 +69,7 @@ pub enum Reading {
     Tail,
     /// A second look at a winning block, to find the index.
     Rescan,
-    /// One round of a workgroup's grid-stride loop; the spots go with `Event::Invocations`.
+    /// One round of a workgroup's grid-stride loop; the elements go with `Event::Invocations`.
     Grid,
 }
 
@@ -78,13 +78,13 @@ pub enum Reading {
 pub enum Combining {
     Quarters,
     Shares,
-    /// The lanes of one vector, into one value.
+    /// The lanes of one vector, into the value of their block.
     Lanes,
     /// Each lane into its own output's running state.
     Spill,
-    /// A piece's partial results into those of the pieces before it.
-    Pieces {
-        piece: u64,
+    /// A chunk's partial results into those of the chunks before it.
+    Chunks {
+        chunk: u64,
     },
     /// The first pass's partial results, into the invocations of the second.
     Partials,
@@ -102,7 +102,7 @@ pub enum Event {
         output: u64,
         start: i64,
     },
-    /// `odometer` seeks to a thread's share: `count` units of work from number `first`.
+    /// `odometer` seeks to a thread's share: `count` outputs or elements from number `first`.
     Share {
         thread: u64,
         first: u64,
@@ -114,8 +114,8 @@ pub enum Event {
         reduced: bool,
         turn: Turn,
     },
-    Piece {
-        piece: u64,
+    Chunk {
+        chunk: u64,
     },
     /// A workgroup starts, in the first or the second pass. Each of its teams has one of `outputs`, for each
     /// element of a vector.
@@ -125,12 +125,12 @@ pub enum Event {
         split: u64,
         outputs: Vec<u64>,
     },
-    /// Which of the workgroup's cells the next read feeds, one for each spot or part.
+    /// Which of the workgroup's accumulators the next read feeds, one for each element or part.
     Invocations(Vec<usize>),
     /// Elements are read. `states` are those of the cursors, lanes or invocations afterwards.
     Read {
         how: Reading,
-        spots: Vec<Spot>,
+        elements: Vec<Element>,
         states: Vec<Running>,
     },
     Combine {
@@ -138,6 +138,11 @@ pub enum Event {
         outputs: Vec<u64>,
         parts: Vec<Running>,
         results: Vec<Running>,
+    },
+    /// An output's accumulator has taken in what the last step read or folded.
+    Accumulated {
+        output: u64,
+        state: Running,
     },
     /// A workgroup leaves partial results for the second pass.
     Partials {
@@ -148,5 +153,16 @@ pub enum Event {
     Write {
         outputs: Vec<u64>,
         values: Vec<Number>,
+    },
+    /// Slots of a zip's first or second input are loaded, to be put in the destination's order.
+    Load {
+        input: usize,
+        offsets: Vec<i64>,
+    },
+    /// Elements are copied or combined, and stored. Those that are `staged` go into a tile, for a fold to read.
+    Store {
+        elements: Vec<Element>,
+        values: Vec<Number>,
+        staged: bool,
     },
 }

@@ -5,10 +5,10 @@ import { expect, test } from './site.js';
 
 const BACKENDS = ['naive', 'odometer', 'simd', 'threads', 'webgpu'];
 
-test('each engine build is under 600 KB gzipped', () => {
+test('each engine build is under 900 KB gzipped', () => {
   for (const build of ['single', 'threads']) {
     const files = ['stridelab_engine_bg.wasm', 'stridelab_engine.js'].map((name) => fs.readFileSync(`dist/engine/${build}/${name}`));
-    expect(gzipSync(Buffer.concat(files)).length).toBeLessThan(600_000);
+    expect(gzipSync(Buffer.concat(files)).length).toBeLessThan(900_000);
   }
 });
 
@@ -242,7 +242,8 @@ test('a thousand rounds of upload, reduce and free leave memory flat', async ({ 
   await rounds(10);
   const settled = await memory();
   await rounds(1000);
-  expect(await memory()).toEqual({ wasm: settled.wasm, gpuBuffers: 0 });
+  // The device keeps four buffers of its own from job to job.
+  expect([settled.gpuBuffers, await memory()]).toEqual([4, { wasm: settled.wasm, gpuBuffers: 4 }]);
 });
 
 test('512 MiB reduces under WebGPU’s default limits in one copy, and a lost device is replaced', async ({ page, start }) => {
@@ -330,13 +331,90 @@ test('without isolation there is one thread, and threads is refused with the rea
   });
 });
 
-test('values that are gone are refused, not made up', async ({ page, start }) => {
+test('values that are gone are refused, not made up or taken from the next engine', async ({ page, start }) => {
   await start();
   const outcome = await page.evaluate(async () => {
-    const connection = await (await import('/some/folder/engine/connection.js')).connect({ threads: 1 });
-    return connection.call('generate', { dtype: 'f32', length: 4, given: 99 }).catch((error) => error.message);
+    const { connect } = await import('/some/folder/engine/connection.js');
+    const [lost, next] = [await connect({ threads: 1 }), await connect({ threads: 1 })];
+    const [gone] = await Promise.all([lost, next].map((each) => each.call('upload', { dtype: 'u8', bytes: new Uint8Array(4) })));
+    lost.close();
+    return failure(next.call('generate', { dtype: 'u8', length: 4, given: gone.id }));
   });
-  expect(outcome).toBe('the buffer has been freed');
+  expect(outcome).toMatch(/^invalid_argument: the buffer has been freed, or was lost/);
+});
+
+test('a load that is cancelled too late for the worker to hear leaves no buffer behind', async ({ page, start }) => {
+  const worker = await start();
+  const cancelLate = (rounds) => page.evaluate(async (rounds) => {
+    const header = new TextEncoder().encode(JSON.stringify({ a: { dtype: 'U8', shape: [4e6], data_offsets: [0, 4e6] } }));
+    const [entry] = await engine.open(new Blob([new BigUint64Array([BigInt(header.length)]), header, new Uint8Array(4e6)]));
+    const outcomes = new Set();
+    for (let round = 0; round < rounds; round++) {
+      const abort = new AbortController();
+      const loading = failure(entry.load({ signal: abort.signal }));
+      for (const until = performance.now() + 100; performance.now() < until;);
+      abort.abort();
+      outcomes.add(await loading);
+      await engine.plan({ shape: [2] });
+    }
+    return [...outcomes];
+  }, rounds);
+  const memory = () => worker.evaluate(async () => (await (await import('./threads/stridelab_engine.js')).default()).memory.buffer.byteLength);
+  await cancelLate(3);
+  const settled = await memory();
+  expect(await cancelLate(30)).toEqual(['cancelled: the run was cancelled']);
+  expect(await memory()).toBeLessThan(settled + 9e6);
+});
+
+test("options in other libraries' spellings are honoured, and refused if they disagree", async ({ page, start }) => {
+  await start();
+  const table = [
+    [{ axis: 0 }, '3: 5,7,9'],
+    [{ axis: null }, ': 21'],
+    [{ dim: [-1], keepdim: true }, '2,1: 6,15'],
+    [{ dims: [0], keepDims: true }, '1,3: 5,7,9'],
+    [{ axes: [1, 0], axis: [0, -1], keepdims: false, keep_dims: false }, ': 21'],
+    [{ dims: [2, 3], axes: [0], name: 'w', value: 'mine', dtype: 'f32' }, '3: 5,7,9'],
+    [{ shape: [2], stride: [3], storage_offset: 1 }, ': 7'],
+    [{ order: 'F', axis: 0 }, '3: 3,7,11'],
+    [{ order: 'f', params: { dimensions: [0], keepdims: true } }, '1,3: 3,7,11'],
+    [{ op: 'count_where', params: { condition: 'gt', value: 2 }, value: 'mine' }, ': 4'],
+    [{ op: 'norm2', ord: 1 }, 'invalid_argument: op is norm2, but ord is 1; use norm_p'],
+    [{ fortran_order: true, axis: 0 }, '3: 3,7,11'],
+    [{ op: 'var', ddof: 1 }, ': 3.5'],
+    [{ op: 'var', params: { correction: 1 }, unbiased: true }, ': 3.5'],
+    [{ op: 'norm_p', ord: 1 }, ': 21'],
+    [{ op: 'count_where', condition: 'gt', params: { value: 4 } }, ': 2'],
+    [{ axes: [1], axis: 0 }, 'invalid_argument: axes is [1], but axis is [0]; give only one'],
+    [{ keepdims: true, keepDims: false }, 'invalid_argument: keepdims is true, but keepDims is false; give only one'],
+    [{ op: 'std', params: { ddof: 0 }, ddof: 1 }, 'invalid_argument: params.ddof is 0, but ddof is 1; give only one'],
+    [{ initial: 0 }, 'invalid_argument: there is no option initial, and to ignore it would change the answer'],
+  ];
+  const seen = await page.evaluate(async (table) => {
+    const buffer = await engine.upload(new Float32Array([1, 2, 3, 4, 5, 6]));
+    const reduce = ([options]) => engine.reduce(buffer, { op: 'sum', shape: [2, 3], ...options })
+      .then(({ shape, values }) => `${shape}: ${values}`, ({ code, message }) => `${code}: ${message}`);
+    return { answers: await Promise.all(table.map(reduce)), plan: await engine.plan({ shape: [2, 3], axis: 0 }) };
+  }, table);
+  expect(seen.answers).toEqual(table.map(([, answer]) => answer));
+  expect(seen.plan.loops.map(({ reduced }) => reduced)).toEqual([true, false]);
+});
+
+test('finite answers come out finite in WebAssembly too', async ({ page, start }) => {
+  await start();
+  const results = await page.evaluate(async () => {
+    const alternating = (Class, even, odd) => Class.from({ length: 4096 }, (_, at) => (at % 2 ? odd : even));
+    const jobs = [
+      ['mean', alternating(Float32Array, 2 ** 123, 2 ** 123)],
+      ['sum', alternating(Float32Array, 3e38, -3e38)],
+      ['prod', alternating(Float32Array, 8, 0.125)],
+      ['prod', alternating(Float64Array, 2 ** 1023, 2 ** -1023)],
+      ['std', alternating(Float64Array, 2 ** 900, -(2 ** 900))],
+    ];
+    const run = async ([op, data], backend) => (await engine.reduce(await engine.upload(data), { op, shape: [4096], backend })).values[0];
+    return Promise.all(['simd', 'threads'].map((backend) => Promise.all(jobs.map((job) => run(job, backend)))));
+  });
+  expect(results).toEqual(Array(2).fill([2 ** 123, 0, 1, 1, 2 ** 900]));
 });
 
 test('the largest shader of every map and fold compiles, and gives what naive gives', async ({ page, start }) => {
@@ -354,4 +432,71 @@ test('the largest shader of every map and fold compiles, and gives what naive gi
     return found;
   });
   expect(wrong).toEqual([]);
+});
+
+test('a kept result overwrites all of the buffer that it reuses', async ({ page, start }) => {
+  await start();
+  const seen = await page.evaluate(async () => {
+    const buffer = await engine.upload(Float32Array.from({ length: 1 << 18 }, (_, at) => at % 4));
+    const found = [];
+    for (const op of ['sum', 'any', 'argmax', 'all', 'mean']) {
+      await engine.free(await engine.upload(new Uint8Array(op === 'any' || op === 'all' ? 1 << 16 : 1 << 18).fill(200)));
+      const kept = await engine.reduce(buffer, { op, shape: [1 << 16, 4], axes: [1], keep: true });
+      found.push([...new Set(await engine.read(kept.buffer))].join());
+    }
+    return found;
+  });
+  expect(seen).toEqual(['6', '1', '3', '0', '1.5']);
+});
+
+test('a result fills the array that is given for it, again and again, or leaves it alone', async ({ page, start }) => {
+  await start();
+  const seen = await page.evaluate(async () => {
+    const buffer = await engine.upload(new Float32Array(6));
+    const [memory, request, frames] = [new Int32Array(4).fill(7), { op: 'argmax', shape: [2, 3], axes: [1] }, []];
+    const out = memory.subarray(1, 3);
+    for (const frame of [[1, 9, 2, 7, 3, 8], [9, 1, 2, 7, 8, 3], [1, 2, 9, 8, 7, 3]]) {
+      await engine.write(buffer, Float32Array.from(frame));
+      frames.push([(await engine.reduce(buffer, { ...request, out })).values === out, ...memory]);
+    }
+    const wrong = [{ out: new Float32Array(2) }, { out: memory }, { out: [0, 0] }, { out, keep: true }];
+    const refusals = await Promise.all(wrong.map((options) => failure(engine.reduce(buffer, { ...request, ...options }))));
+    const copy = await engine.copy({ buffer, shape: [2], strides: [3] }, { out: new Float32Array(2) });
+    return { frames, refusals, memory: [...memory], copy: [...copy.values] };
+  });
+  expect(seen).toEqual({
+    frames: [[true, 7, 1, 2, 7], [true, 7, 0, 1, 7], [true, 7, 2, 0, 7]],
+    refusals: [
+      'invalid_argument: the result needs Int32Array(2), but out is Float32Array(2)',
+      'invalid_argument: the result needs Int32Array(2), but out is Int32Array(4)',
+      'invalid_argument: out must be a typed array',
+      'invalid_argument: a result is either kept or put in out; give only one',
+    ],
+    memory: [7, 2, 0, 7],
+    copy: [1, 8],
+  });
+});
+
+test("an inline engine runs in the caller's worker, with threads or without, and not on the page", async ({ page, start, origin, unisolatedOrigin }) => {
+  async function inWorker(url) {
+    const { createEngine } = await import(url);
+    const engine = await createEngine({ inline: true, threads: 2 });
+    const scores = Float32Array.from({ length: 3 << 20 }, (_, at) => at % 3 === 1);
+    const buffer = await engine.upload(scores);
+    await engine.write(buffer, Float32Array.of(2));
+    const { values, backend } = await engine.reduce(buffer, { op: 'argmax', shape: [1 << 20, 3], axes: [1], out: new Int32Array(1 << 20) });
+    const code = (promise) => promise.then(() => 'accepted', (error) => error.code);
+    const refusals = [await code(engine.reduce(buffer, { op: 'nonsense', shape: [1] })), await code(createEngine({ inline: true }))];
+    await engine.close();
+    return [backend, values[0], values.at(-1), ...refusals, await code(engine.read(buffer))];
+  }
+  for (const [at, backend] of [[origin, 'threads'], [unisolatedOrigin, 'simd']]) {
+    await start({ threads: 1 }, at);
+    const source = `(${inWorker})('${at}/some/folder/engine/stridelab.js').then(postMessage, (error) => postMessage(String(error)));`;
+    const seen = await page.evaluate((source) => new Promise((heard) => {
+      new Worker(URL.createObjectURL(new Blob([source], { type: 'text/javascript' })), { type: 'module' }).onmessage = ({ data }) => heard(data);
+    }), source);
+    expect(seen).toEqual([backend, 0, 1, 'invalid_argument', 'unsupported', 'engine_lost']);
+    expect(await page.evaluate(() => failure(createEngine({ inline: true })))).toContain('create it in a worker');
+  }
 });

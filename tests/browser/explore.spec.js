@@ -77,7 +77,7 @@ test('every op, type and walker draws at every kind of step', async ({ page, ope
   await open();
   const names = (label) => page.getByRole('combobox', { name: label }).locator('option').allTextContents();
   const [ops, dtypes] = [await names('Operation'), await names('Type')];
-  expect([ops.length, dtypes.length]).toEqual([35, 13]);
+  expect([ops.length, dtypes.length]).toEqual([39, 13]);
   const layouts = ['shape=3,22&axes=1', 'shape=9,6&axes=0&strides=-6,1', 'shape=70', 'shape=2,3,4&axes=', 'shape=&axes=', 'shape=5,3&strides=0,1&axes=0', 'shape=9000000000,999&axes=0'];
   const addresses = ops.flatMap((op, first) =>
     ['naive', 'odometer', 'simd', 'threads', 'webgpu'].map((walker, second) => {
@@ -115,6 +115,24 @@ test('pointing lights one element in the array, in memory and in the output', as
   await expect(page.locator('.arr [data-at^="element 9 "]')).toHaveText('500');
   await page.getByRole('slider').fill('51');
   await expect(page.locator('[data-at="output 1"]')).toHaveText('1');
+});
+
+test('text that is refused leaves no part of itself behind', async ({ page, open }) => {
+  const typings = [
+    ['Size of axis 0', '7.5', /shape=3,4/],
+    ['Size of axis 0', '12x', /shape=3,4/],
+    ['Value of the slot', '300', /^(?!.*cells=)/],
+  ];
+  for (const [name, text, address] of typings) {
+    await open('shape=3,4&dtype=u8&selected=2');
+    await field(page, name).selectText();
+    await page.keyboard.type(text);
+    await expect(page.getByRole('alert')).toBeVisible();
+    await expect(field(page, name)).toHaveValue(text);
+    await page.keyboard.press('Enter');
+    await expect(page.locator('.mem')).toContainText('12 slots');
+    await expect(page).toHaveURL(address);
+  }
 });
 
 test('the builder’s buttons change the view and say what it has become', async ({ page, open }) => {
@@ -190,6 +208,58 @@ test('playing replaces one history entry, at most twice a second', async ({ page
   expect(await page.evaluate(() => history.length)).toBe(entries);
 });
 
+test('a reload keeps a step that the address did not have yet', async ({ page, open }) => {
+  await open('shape=3,4');
+  await Promise.all([page.waitForEvent('load'), page.evaluate(() => {
+    for (let step = 0; step < 3; step++) document.body.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowRight', bubbles: true }));
+    location.reload();
+  })]);
+  await expect(page).toHaveURL(/step=3/);
+});
+
+/** Takes three steps, of which the address gets only the first until `runTimers` is called. */
+async function stepAheadOfTheAddress(page) {
+  // The address rests for half a second after each write.
+  await page.waitForTimeout(1000);
+  await page.evaluate(() => {
+    const timers = [];
+    globalThis.setTimeout = (callback) => timers.push(callback);
+    globalThis.runTimers = () => timers.splice(0).forEach((callback) => callback());
+    for (let step = 0; step < 3; step++) document.body.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowRight', bubbles: true }));
+  });
+  await expect(page).toHaveURL(/step=1/);
+}
+
+test('a reload keeps a step that the address got while the reload was under way', async ({ page, open }) => {
+  await open('shape=3,4');
+  await stepAheadOfTheAddress(page);
+  await Promise.all([page.waitForEvent('load'), page.evaluate(() => {
+    location.reload();
+    globalThis.runTimers();
+  })]);
+  await page.waitForSelector('.walk svg');
+  await expect(page).toHaveURL(/step=3/);
+});
+
+test("the browser's own reload keeps a step that the address got before the page heard of it", async ({ page, open }) => {
+  await page.addInitScript(() => addEventListener('beforeunload', () => globalThis.runTimers?.()));
+  await open('shape=3,4');
+  await stepAheadOfTheAddress(page);
+  await page.reload();
+  await page.waitForSelector('.walk svg');
+  await expect(page).toHaveURL(/step=3/);
+});
+
+test('a link opened after leaving the page does not get the steps of the last visit', async ({ page, open }) => {
+  await open('shape=3,4');
+  await stepAheadOfTheAddress(page);
+  const link = page.url();
+  await page.goto('about:blank');
+  await page.goto(link);
+  await page.waitForSelector('.walk svg');
+  await expect(page).toHaveURL(/step=1/);
+});
+
 test('the plan can be stepped, and four planners compared', async ({ page, open }) => {
   await open('shape=2,3,4&strides=1,2,6&axes=2&op=sum&order=c');
   await button(page, 'Replay').click();
@@ -232,4 +302,78 @@ test('a term opens its definition', async ({ page, open }) => {
   await open();
   await button(page, 'cache line').click();
   await expect(page.locator('.definition:popover-open')).toContainText('64 bytes at a time');
+});
+
+test('Escape closes a definition, and Space plays after a click on a button', async ({ page, open }) => {
+  await open('shape=3,4');
+  await button(page, 'cache line').click();
+  await page.keyboard.press('Escape');
+  await expect(page.locator('.definition:popover-open')).toHaveCount(0);
+  await button(page, 'Transpose').click();
+  await page.keyboard.press('Space');
+  await expect(button(page, 'Pause')).toBeVisible();
+  await expect(page).toHaveURL(/shape=4,3/);
+  await page.keyboard.press('Shift+Tab');
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('Space');
+  await expect(page).toHaveURL(/shape=3,4/);
+});
+
+test('by keyboard, the buttons for one axis act on the row that was left for them', async ({ page, open }) => {
+  await open('shape=2,3,4');
+  const tabTo = async (name) => {
+    for (let presses = 0; presses < 9 && !(await button(page, name).evaluate((it) => it === document.activeElement)); presses++) {
+      await page.keyboard.press('Tab');
+    }
+    await page.keyboard.press('Enter');
+  };
+  await field(page, 'Size of axis 0').focus();
+  await expect(page.locator('.on-axis')).toContainText('axis 0');
+  await tabTo('Flip');
+  await expect(page).toHaveURL(/strides=-12,4,1/);
+  await tabTo('Down');
+  await expect(page.locator('.on-axis')).toContainText('axis 1');
+  await expect(button(page, 'Down')).toBeFocused();
+  await page.keyboard.press('Enter');
+  await expect(page).toHaveURL(/strides=4,1,-12/);
+});
+
+test('naming an axis changes only its name', async ({ page, open }) => {
+  await open('shape=3,4&view=x.T[None]&step=5');
+  await field(page, 'Name of axis 0').fill('N');
+  await field(page, 'Name of axis 1').fill('W');
+  await page.keyboard.press('Enter');
+  await page.reload();
+  await expect(page.locator('.arr')).toContainText(/N \(0\).*W \(1\)/);
+  await expect(field(page, 'View expression')).toHaveValue('x.T[None]');
+  await expect(page.locator('.count')).toContainText('5/');
+});
+
+test('a hidden route can be revealed, and is hidden at any rank', async ({ page, open }) => {
+  const route = '1·4 + 2·1 = 6';
+  for (const shape of ['3,4', '2,3,4']) {
+    await open(`shape=${shape}&op=sum&panels=routes&hide_results=1&selected=6`);
+    await expect(page.locator('main svg text').first()).toBeVisible();
+    await expect(page.locator('main')).not.toContainText(route);
+    await button(page, 'Reveal results').click();
+    await expect(page.locator('main')).toContainText(route);
+  }
+});
+
+test('switching tabs leaves no nodes behind', async ({ page, open }) => {
+  await open();
+  const inspector = await page.context().newCDPSession(page);
+  const nodesAfter = async (trips) => {
+    for (const tab of Array(trips).fill(['race', 'learn', 'explore', 'explore&panels=array']).flat()) {
+      await page.evaluate(async (tab) => {
+        location.hash = `tab=${tab}`;
+        await new Promise((done) => addEventListener('hashchange', done, { once: true }));
+        for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+      }, tab);
+    }
+    for (let round = 0; round < 2; round++) await inspector.send('HeapProfiler.collectGarbage');
+    return (await inspector.send('Memory.getDOMCounters')).nodes;
+  };
+  const settled = await nodesAfter(2);
+  expect(await nodesAfter(15) - settled).toBeLessThan(100);
 });

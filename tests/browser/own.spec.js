@@ -40,7 +40,7 @@ test('an engineer pastes a layout, overrules the guess, and learns why NumPy is 
   await expect(page).toHaveURL(/strides=4096,1/);
   await button(page, 'Why is it slow?').click();
   await expect(page.locator('.advice')).toContainText('first copies all 67 MB');
-  await expect(page.getByLabel('Code', { exact: true })).toContainText('timeit.repeat');
+  await expect(page.getByLabel('Exported code')).toContainText('timeit.repeat');
   await button(page, 'PyTorch').click();
   await expect(page.locator('.advice')).toContainText('stride of 4096');
 });
@@ -66,6 +66,8 @@ test('what cannot be read is refused with its reason, and the page keeps its sta
     [() => drop(page, 'a.npy', sample('object.npy')), 'Python objects'],
     [() => drop(page, 'a.npy', sample('huge_claim.npy')), /cut short|2\^53/],
     [() => drop(page, 'a.safetensors', sample('truncated.safetensors')), /cut short|header claims/],
+    [() => drop(page, 'a.safetensors', Buffer.from('version https://git-lfs.github.com/spec/v1\n')), 'Git LFS pointer'],
+    [() => drop(page, 'a.tif', [0x49, 0x49, 0x2a, 0], 'image/tiff'), 'nor is it a picture that this browser can read'],
     [() => drop(page, 'a.png', [0x89, 0x50, 0x4e, 0x47], 'image/png'), 'the picture is damaged'],
   ]) {
     await arrive();
@@ -99,7 +101,7 @@ test('a tensor is chosen from a dropped file, raced, and left behind by a link',
   await expect(cells(page)).toHaveCount(12);
   const values = await cells(page).allTextContents();
   await button(page, 'Export').click();
-  expect(python(`import numpy; print(numpy.load('${await saved(page, 'Save result.npy')}').shape)`)).toBe('(2, 3)');
+  expect(python(`import numpy; print(numpy.load('${await saved(page, 'Save result.npy')}').shape)`)).toBe('()');
   await button(page, 'Close').click();
   await page.goBack();
   await page.goForward();
@@ -118,17 +120,63 @@ test('a tensor is chosen from a dropped file, raced, and left behind by a link',
 
 test('a reduced picture is shown as a picture', async ({ page, open }) => {
   await open();
-  const png = await page.evaluate(async () => {
-    const context = new OffscreenCanvas(2, 1).getContext('2d');
-    context.putImageData(new ImageData(new Uint8ClampedArray([240, 30, 0, 255, 0, 0, 60, 255]), 2), 0, 0);
-    return [...new Uint8Array(await (await context.canvas.convertToBlob()).arrayBuffer())];
-  });
-  await drop(page, 'two.png', png, 'image/png');
+  // A BMP of two pixels, blue first. Only the browser reads this kind.
+  const header = new Uint32Array([62, 0, 54, 40, 2, 1, 0x180001, 0, 8, 0, 0, 0, 0]);
+  await drop(page, 'two.bmp', [0x42, 0x4d, ...new Uint8Array(header.buffer), 0, 30, 240, 60, 0, 0, 0, 0], 'image/bmp');
+  await expect(notice(page)).toContainText('the colours that the browser shows');
   const pixels = () => page.getByRole('img', { name: 'The result as a picture' }).evaluate((canvas) => [...canvas.getContext('2d').getImageData(0, 0, 2, 1).data]);
   await expect.poll(pixels).toEqual([90, 90, 90, 255, 20, 20, 20, 255]);
   await button(page, 'reduce axis 2').click();
   await button(page, 'keep axis 1').click();
   await expect.poll(pixels).toEqual([120, 15, 30, 255, 120, 15, 30, 255]);
+});
+
+test('a picture arrives as the numbers in its file', async ({ page, open }) => {
+  for (const name of ['half_transparent.png', 'grey16.png', 'turned.jpg', 'lossy.webp', 'palette.png']) {
+    await open();
+    await drop(page, name, fs.readFileSync(`tests/cases/pictures/${name}`));
+    await expect(notice(page)).toContainText(`Opened ${name}`);
+    await page.evaluate(() => { location.hash += '&op=max&axes='; });
+    await button(page, 'Export').click();
+    const [ours, pillows] = [await saved(page, 'Save result.npy'), fs.realpathSync(`tests/cases/pictures/${name.split('.')[0]}.npy`)];
+    expect(python(`import numpy as np; print(np.array_equal(np.load('${ours}'), np.load('${pillows}')))`), name).toBe('True');
+  }
+});
+
+test('another file of the same name opens as it is, and never stands in for the first', async ({ page, open }) => {
+  await open();
+  await drop(page, 'a.npy', sample('fortran.npy'));
+  await expect(page).toHaveURL(/shape=4,4,4.*dtype=f64/);
+  await page.reload();
+  await expect(notice(page)).toContainText('A link cannot carry a.npy');
+  await drop(page, 'a.npy', sample('descr_long_name.npy'));
+  await expect(page).toHaveURL(/shape=2,3&.*dtype=f32/);
+  await page.goBack();
+  await expect(notice(page)).toContainText('A link cannot carry a.npy');
+});
+
+test('a link from before files had ids offers its layout for a file of that name', async ({ page, open }) => {
+  await open('shape=6&file=a.npy');
+  await drop(page, 'a.npy', sample('descr_long_name.npy'));
+  await expect(page).toHaveURL(/shape=2,3&/);
+  const values = await cells(page).allTextContents();
+  await button(page, "Use the link's layout").click();
+  await expect(page).toHaveURL(/shape=6&.*file_id=/);
+  await expect(cells(page)).toHaveText(values);
+});
+
+test('a paste starts no engine, is reduced whole, and is never padded out', async ({ page, open }) => {
+  const said = [];
+  page.on('console', (message) => said.push(message.text()));
+  await open('shape=3,4&axes=0');
+  await paste(page, '[[1,2,3],[4,5,6]]');
+  await expect(page).toHaveURL(/shape=2,3&.*axes=0,1/);
+  expect([page.workers(), said]).toEqual([[], []]);
+  await field(page, 'Size of axis 0').fill('4');
+  await expect(page.getByRole('alert')).toContainText('needs 12 slots, but your own array has 6 values');
+  await button(page, 'Forget').click();
+  await field(page, 'Size of axis 0').fill('5');
+  await expect(cells(page)).toHaveCount(15);
 });
 
 test('exported code, its buffer and the exported result agree', async ({ page, open }) => {
@@ -142,7 +190,7 @@ test('exported code, its buffer and the exported result agree', async ({ page, o
   expect(execFileSync('sh', ['-c', 'cc reduce.c -lm && ./a.out'], { cwd: test.info().outputDir, encoding: 'utf8' }).trim())
     .toBe(python("import numpy; print(*numpy.load('result.npy')[0], sep='\\n')"));
   await button(page, 'WGSL').click();
-  await expect(page.getByLabel('Code', { exact: true })).toContainText('@compute');
+  await expect(page.getByLabel('Exported code')).toContainText('@compute');
 });
 
 test('an exported picture stands alone, and names stay text in it', async ({ page, open }) => {
@@ -183,6 +231,6 @@ test('the engine reads pastes, views and files, with progress and cancelling', a
     progress: 1,
     loaded: ['bool', 'f16', 'f32', 'u8'],
     refusals: ['cancelled', 'unsupported', 'invalid_argument', 'invalid_argument', 'parse_error'].map((code) => expect.stringMatching(`^${code}: `)),
-    marked: 'the type "F8_E5M2" is not supported',
+    marked: expect.stringMatching(/"F8_E5M2" is not supported: it holds 8-bit floats/),
   });
 });

@@ -10,6 +10,11 @@ async function race(page) {
   await expect(button(page, 'Run again')).toBeVisible({ timeout: 150_000 });
 }
 
+async function savedCsv(page) {
+  const [saving] = await Promise.all([page.waitForEvent('download'), button(page, 'Save as CSV').click()]);
+  return fs.readFileSync(await saving.path(), 'utf8').trim().split('\r\n');
+}
+
 test('the opening example grows to 16 million elements, and every bar is timed and checked', async ({ page, open }) => {
   await open();
   await button(page, 'Race').click();
@@ -17,7 +22,8 @@ test('the opening example grows to 16 million elements, and every bar is timed a
   await race(page);
   for (const backend of ['naive', 'odometer', 'simd', 'threads', 'copy_first']) await expect(row(page, backend)).toContainText(/\d [mµ]s.*×✓/);
   await expect(row(page, 'webgpu')).toContainText(/software adapter.*(✓|time budget)/);
-  await expect(page.locator('.ceiling')).toContainText(/ceiling [\d.]+ GB\/s/);
+  await expect(row(page, 'webgpu_upload')).toContainText(/sent each run.*(✓|time budget)/);
+  await expect(page.locator('.ceiling').first()).toContainText(/ceiling [\d.]+ GB\/s/);
 });
 
 test('without blocked summation the error is shown, and races can be pinned and saved', async ({ page, open }) => {
@@ -32,11 +38,9 @@ test('without blocked summation the error is shown, and races can be pinned and 
   await expect(row(page, 'naive')).toContainText('error 9.6e-1');
   await expect(page.locator('.pins li')).toHaveCount(2);
 
-  const saving = page.waitForEvent('download');
-  await button(page, 'Save as CSV').click();
-  const [header, ...lines] = fs.readFileSync(await (await saving).path(), 'utf8').trim().split('\r\n');
-  expect(header).toMatch(/^op,dtype,shape,.*,adapter,software_adapter,browser$/);
-  expect(lines).toHaveLength(10);
+  const [header, ...lines] = await savedCsv(page);
+  expect(header).toMatch(/^op,dtype,shape,.*,adapter,software_adapter,browser,settings$/);
+  expect(lines).toHaveLength(14);
   expect(lines[0]).toMatch(/^sum,f16,"\[100000\]","\[1\]","\[0\]","blocked_sum",naive,\d.*,false,.*swiftshader.*Chrome/);
 });
 
@@ -90,4 +94,46 @@ test('the three sweeps draw their charts', async ({ page, open }) => {
     await expect(page.locator('.sweep svg')).toContainText(labels);
     await expect(page.locator('.sweep svg circle.now').first()).toBeVisible();
   }
+  await page.reload();
+  const swept = (await savedCsv(page)).map((line) => line.match(/,(size|axes|threads),,/)?.[1]);
+  expect(new Set(swept)).toEqual(new Set([undefined, 'size', 'axes', 'threads']));
+  await expect(page.locator('.sweep')).not.toContainText('The settings have changed');
+  await page.getByRole('switch', { name: 'Squashing' }).click();
+  await expect(page.locator('.sweep')).toContainText('The settings have changed since this sweep, which is of argmax over 0 of u8');
+});
+
+test('prod of the default data gets a tick on every result', async ({ page, open }) => {
+  await open('tab=race&op=prod&race_size=1048576');
+  await race(page);
+  await expect(page.locator('.bars .check')).toHaveText(Array(7).fill('✓'));
+});
+
+test('a finished race survives Cancel, a reload and a second tab, and each tab adds to the pins', async ({ page, open, context }) => {
+  await open('tab=race&shape=300,300&op=sum&dtype=i16');
+  await race(page);
+  const finished = await page.locator('.bars tbody').first().innerText();
+  await page.getByRole('combobox', { name: 'Elements to race' }).selectOption('Grow to 67.1M');
+  await button(page, 'Run').click();
+  await expect(page.locator('.progress')).toContainText('Timing');
+  await button(page, 'Cancel').click();
+  await expect(page.getByRole('status')).toContainText('Cancelled');
+  await expect.poll(() => page.locator('.bars tbody').first().innerText()).toBe(finished);
+
+  const second = await context.newPage();
+  await second.goto(page.url().replace(/#.*/, '#tab=race&shape=300,300&strides=1,300&op=sum&dtype=i16'));
+  await expect.poll(() => second.locator('.bars tbody').first().innerText()).toBe(finished);
+  await race(second);
+  await button(second, 'Pin this race').click();
+  await page.reload();
+  await expect.poll(() => page.locator('.bars tbody').first().innerText()).toBe(finished);
+  await button(page, 'Pin this race').click();
+  for (const tab of [page, second]) await expect(tab.locator('.pins li')).toHaveText([/strides \(1,300\)/, /strides \(300,1\)/]);
+});
+
+test("the lesson on sums races with blocking off, and its error shows", async ({ page, open }) => {
+  await open('lesson=13&part=4');
+  await button(page, 'Race it').click();
+  await race(page);
+  for (const backend of ['naive', 'odometer', 'simd', 'threads']) await expect(row(page, backend)).toContainText(/error \d/);
+  await expect(row(page, 'naive')).toContainText(/error [\d.]+e-[123]$/);
 });

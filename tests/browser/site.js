@@ -21,7 +21,7 @@ export const test = base.extend({
     page.on('pageerror', (error) => problems.push(error.message));
     page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
     page.on('request', (request) => /^https?:\/\/(?!127\.0\.0\.1)/.test(request.url()) && problems.push(request.url()));
-    await use(async (fragment = '', at = origin) => {
+    await use(async (fragment = 'v=1', at = origin) => {
       await page.goto('about:blank');
       await page.goto(`${at}/some/folder/#${fragment}`);
       await expect(page.locator('main')).toBeAttached();
@@ -46,4 +46,13 @@ export const test = base.extend({
 
 export const button = (page, name) => page.getByRole('button', { name, exact: true });
 export const field = (page, name) => page.getByRole('textbox', { name, exact: true });
+
+/** Replaces the code, as selecting all of it and pasting does. */
+export async function write(page, code) {
+  await page.mouse.move(5, 5);
+  await page.locator('.cm-content').focus();
+  await page.keyboard.press('Control+a');
+  await page.keyboard.insertText(code);
+}
+
 export { expect };

@@ -1,47 +1,47 @@
-//! Every CPU backend against `naive`, and `threads` against `simd` bit for bit.
+//! Every CPU backend against the oracle, and `threads` against `simd` bit for bit.
 
 use proptest::prelude::*;
-use stridelab::internals::{
-    Axes, Number, StridelabPlan, Tuning, Uninterrupted, copy_reduced_last, finish_now, run_on_cpu,
-};
+use stridelab::job::{Uninterrupted, finish_now};
+use stridelab::layout::Axes;
+use stridelab::measure::copy_reduced_last;
+use stridelab::ops::Number;
+use stridelab::plan::{ChunkTuning, MixedTuning, Target, Tuning, VectorTuning};
 use stridelab::{Backend, DType, Op, Reduction, View};
 
 use crate::cases::stored;
-use crate::generate::{Sample, layouts, mixes_lanes, narrow_layouts, samples, samples_on, seeded, tunings};
+use crate::generate::{
+    Sample, layouts, mixes_lanes, narrow_layouts, run, samples, samples_on, seeded, tunings, vector_method,
+};
 
 proptest! {
     #![proptest_config(seeded(4000))]
 
     #[test]
-    fn every_backend_agrees_with_naive(sample in samples(DType::ALL, 20_000), tuning in tunings()) {
+    fn every_backend_agrees_with_the_oracle(sample in samples(DType::ALL, 20_000), tuning in tunings()) {
         let buffer = sample.buffer();
-        for backend in [Backend::Odometer, Backend::Simd, Backend::Threads] {
+        for backend in [Target::Naive, Target::Odometer, Target::Simd, Target::Threads] {
             sample.assert_right(&buffer, &sample.run(&buffer, backend, &tuning), backend.name());
         }
     }
 }
 
 /// Treats a few thousand elements as a large array.
-fn stretching() -> Tuning {
+fn widening(times: u64) -> Tuning {
+    let timed = Tuning::default();
+    let (mixed, chunk) = (
+        MixedTuning { rows: 4, ..timed.vector.mixed },
+        ChunkTuning { elements: 256, large_elements: 512, outputs: 64, ..timed.vector.chunk },
+    );
     Tuning {
-        tile: 32,
-        strip: 32,
-        mixed_rows: 4,
-        block: 8,
-        panel: 64,
-        piece: 256,
-        large_piece: 512,
-        ..Tuning::default()
+        vector: VectorTuning { tile: 32, across: 32, widening: times, block: 8, mixed, chunk, ..timed.vector },
+        ..timed
     }
 }
 
-fn stretched_samples() -> impl Strategy<Value = Sample> {
-    let is_stretched = |Sample { problem, .. }: &Sample| {
-        StridelabPlan::new(problem, &stretching())
-            != StridelabPlan::new(problem, &Tuning { stretch: 1, ..stretching() })
-    };
+fn widened_samples() -> impl Strategy<Value = Sample> {
+    let is_widened = |Sample { job, .. }: &Sample| vector_method(job, &widening(4)) != vector_method(job, &widening(1));
     let layouts = prop_oneof![layouts(30_000), narrow_layouts(30_000)];
-    samples_on(&[DType::F32, DType::F64, DType::I32, DType::U64], layouts).prop_filter("not stretched", is_stretched)
+    samples_on(&[DType::F32, DType::F64, DType::I32, DType::U64], layouts).prop_filter("not widened", is_widened)
 }
 
 /// Sequences of features, reduced over the sequence.
@@ -50,45 +50,64 @@ fn pooled_layouts() -> impl Strategy<Value = (View, Axes)> {
         .prop_map(|shape| (View::contiguous(&<[u64; 3]>::from(shape)).unwrap(), Axes::from_iter([1])))
 }
 
+fn bundled_samples() -> impl Strategy<Value = Sample> {
+    let is_bundled =
+        |Sample { job, .. }: &Sample| vector_method(job, &Tuning::default()).1.kernel.value.runs().is_some();
+    let blocks = (16..300u64, 2..24u64, 2..24u64, [0..3u64, 0..3u64], any::<bool>()).prop_map(
+        |(count, rows, run, gaps, falls)| {
+            let pitch = (run + gaps[0]) as i64;
+            let strides = [rows as i64 * pitch + gaps[1] as i64, if falls { -pitch } else { pitch }, 1];
+            (View::new(&[count, rows, run], &strides, 0).unwrap().at_lowest_offset(), Axes::from_iter([1]))
+        },
+    );
+    samples_on(DType::ALL, blocks).prop_filter("not bundled", is_bundled)
+}
+
 fn mixed_samples() -> impl Strategy<Value = Sample> {
     samples_on(DType::ALL, narrow_layouts(400_000))
-        .prop_filter("unmixed", |it| mixes_lanes(&it.problem, &Tuning::default()))
+        .prop_filter("unmixed", |it| mixes_lanes(&it.job, &Tuning::default()))
 }
 
 proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
-    fn mixed_lanes_agree_with_naive_at_full_size(sample in mixed_samples()) {
+    fn mixed_lanes_agree_with_the_oracle_at_full_size(sample in mixed_samples()) {
         let buffer = sample.buffer();
-        sample.assert_right(&buffer, &sample.run(&buffer, Backend::Simd, &Tuning::default()), "simd");
+        sample.assert_right(&buffer, &sample.run(&buffer, Target::Simd, &Tuning::default()), "simd");
     }
 
     #[test]
-    fn narrow_axes_agree_with_naive_at_full_size(sample in samples_on(DType::ALL, narrow_layouts(100_000))) {
+    fn bundled_runs_agree_with_the_oracle(sample in bundled_samples()) {
         let buffer = sample.buffer();
-        sample.assert_right(&buffer, &sample.run(&buffer, Backend::Simd, &Tuning::default()), "simd");
+        sample.assert_right(&buffer, &sample.run(&buffer, Target::Simd, &Tuning::default()), "simd");
     }
 
     #[test]
-    fn spread_rows_agree_with_naive(sample in samples_on(DType::ALL, pooled_layouts())) {
+    fn narrow_axes_agree_with_the_oracle_at_full_size(sample in samples_on(DType::ALL, narrow_layouts(100_000))) {
         let buffer = sample.buffer();
-        sample.assert_right(&buffer, &sample.run(&buffer, Backend::Simd, &Tuning::default()), "simd");
+        sample.assert_right(&buffer, &sample.run(&buffer, Target::Simd, &Tuning::default()), "simd");
     }
 
     #[test]
-    fn stretched_tiles_agree_with_naive(sample in stretched_samples()) {
+    fn spread_rows_agree_with_the_oracle(sample in samples_on(DType::ALL, pooled_layouts())) {
         let buffer = sample.buffer();
-        sample.assert_right(&buffer, &sample.run(&buffer, Backend::Simd, &stretching()), "simd");
+        sample.assert_right(&buffer, &sample.run(&buffer, Target::Simd, &Tuning::default()), "simd");
+    }
+
+    #[test]
+    fn widened_tiles_agree_with_the_oracle(sample in widened_samples()) {
+        let buffer = sample.buffer();
+        sample.assert_right(&buffer, &sample.run(&buffer, Target::Simd, &widening(4)), "simd");
     }
 
     #[test]
     fn copying_first_changes_nothing(sample in samples(DType::ALL, 5000)) {
         let buffer = sample.buffer();
-        let (copy, problem) = finish_now(copy_reduced_last(&sample.problem, (&buffer).into(), &Uninterrupted)).unwrap();
-        prop_assert_eq!(problem.axes, Axes::from_iter([1]));
-        let values = finish_now(run_on_cpu(&problem, (&copy).into(), Backend::Simd, &Tuning::default(), &Uninterrupted));
-        sample.assert_right(&buffer, &values.unwrap(), "the copy");
+        let (copy, job) = finish_now(copy_reduced_last(&sample.job, (&buffer).into(), &Uninterrupted)).unwrap();
+        prop_assert_eq!(job.axes, Axes::from_iter([1]));
+        let values = run(&job, (&copy).into(), Target::Simd, &Tuning::default());
+        sample.assert_right(&buffer, &values, "the copy");
     }
 }
 

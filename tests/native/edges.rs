@@ -1,8 +1,10 @@
 //! Cases whose right answer is known without `naive`, which shares its folds and conditions with the rest.
 
 use half::f16;
-use stridelab::internals::{Axes, Params, Problem, Switch, Tuning, Uninterrupted, finish_now, run_on_cpu};
-use stridelab::{Backend, Condition, DType, Data, Error, ErrorCode, Op, Reduction, Values, View};
+use stridelab::job::{Job, Params};
+use stridelab::layout::Axes;
+use stridelab::plan::{Switch, Target, Tuning};
+use stridelab::{Backend, Condition, DType, Data, Error, Op, Reduction, Values, View};
 
 fn whole(op: Op, length: usize) -> Reduction {
     Reduction::new(op, View::contiguous(&[length as u64]).unwrap())
@@ -87,9 +89,8 @@ fn large_values_do_not_overflow_or_cancel_on_the_way() {
 fn without_blocking_a_sum_stalls_in_its_own_type() {
     let sum = |data: Data<'_>, count: u64, off: Vec<Switch>| {
         let view = View::new(&[count], &[0], 0).unwrap();
-        let problem = Problem::new(view, Axes::from_iter([0]), Op::Sum, data.dtype(), Params::default()).unwrap();
-        finish_now(run_on_cpu(&problem, data, Backend::Naive, &Tuning { off, ..Tuning::default() }, &Uninterrupted))
-            .unwrap()
+        let job = Job::new(view, Axes::from_iter([0]), Op::Sum, data.dtype(), Params::default()).unwrap();
+        crate::generate::run(&job, data, Target::Naive, &Tuning { off, ..Tuning::default() })
     };
     assert_eq!(sum((&[f16::ONE]).into(), 5000, vec![]), Values::F32(vec![5000.0]));
     assert_eq!(sum((&[f16::ONE]).into(), 5000, vec![Switch::BlockedSum]), Values::F32(vec![2048.0]));
@@ -98,7 +99,7 @@ fn without_blocking_a_sum_stalls_in_its_own_type() {
 
 #[test]
 fn errors_hold_their_code_and_their_numbers() {
-    use ErrorCode::*;
+    use stridelab::ErrorCode::*;
     let run = |op, shape: &[u64], strides: &[i64], adjust: fn(Reduction) -> Reduction| -> Error {
         let reduction = View::new(shape, strides, 0).map(|view| adjust(Reduction::new(op, view)));
         reduction.and_then(|reduction| reduction.run(&[0f32; 6], Backend::Simd)).unwrap_err()

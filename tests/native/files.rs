@@ -3,8 +3,8 @@
 use std::io::{Cursor, Read, Seek, SeekFrom, Write};
 
 use proptest::prelude::*;
-use stridelab::internals::npy_header;
 use stridelab::{ArrayFile, Backend, DType, Entry, Error, ErrorCode, Op, Reduction, Storage};
+use stridelab_lab::export::npy_header;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::cases::{list, rows};
@@ -102,7 +102,7 @@ fn only_the_chosen_tensor_of_a_vast_file_is_read() {
     let mut file =
         ArrayFile::open(Vast { length: head.len() as u64 + 6_000_000_003, head, at: 0, read: &mut read }).unwrap();
     let entries = file.entries().to_vec();
-    assert_eq!(entries[0].dtype().unwrap_err().code(), ErrorCode::TooLarge);
+    assert_eq!(entries[0].dtype(), Ok(DType::U8));
     assert_eq!(file.load(&entries[1]).unwrap().bytes(), [7; 3]);
     assert!(read < 1000);
 }
@@ -112,6 +112,19 @@ fn claiming(mut zip: Vec<u8>, size: u32) -> Vec<u8> {
     let central = zip.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
     [22, central + 24].into_iter().for_each(|at| zip[at..at + 4].copy_from_slice(&size.to_le_bytes()));
     zip
+}
+
+/// One element of eight zero bytes or fewer.
+fn described(descr: &str) -> Vec<u8> {
+    let header = format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': ()}}");
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), &[0; 8]].concat()
+}
+
+#[test]
+fn a_type_is_read_as_numpy_reads_it() {
+    let names = ["|V2", "bfloat16", "uint8", "int64", "<i8", "float", "<f", "bool"];
+    let dtypes = names.map(|name| load_all(described(name)).unwrap()[0].1.dtype().name());
+    assert_eq!(dtypes, ["bf16", "bf16", "u8", "i64", "i64", "f64", "f32", "bool"]);
 }
 
 #[test]
@@ -131,13 +144,18 @@ fn a_refusal_names_its_cause() {
         (sample("compressed.npz")[..400].to_vec(), "cut short or damaged"),
         (flipped, "cannot be read"),
         (claiming(zipped(&[("a.npy", &header(1 << 29))]), 1 << 30), "packed bytes cannot hold"),
-        (claiming(zipped(&[("a.npy", &[header(3 << 29), noise].concat())]), 7 << 28), "the limit is 1 GiB"),
+        (claiming(zipped(&[("a.npy", &[header(3 << 29), noise].concat())]), 7 << 28), "cut short"),
         ([b"\x93NUMPY\x01\x00", &(nested.len() as u16).to_le_bytes()[..], nested.as_bytes()].concat(), "32 levels"),
         (safetensors(&format!("{{\"a\":{}", "[".repeat(100_000)), &[]), "recursion limit"),
         (
             safetensors(r#"{"a":{"dtype":"F32","shape":[9],"data_offsets":[0,4]}}"#, &[0; 4]),
             "takes 36 bytes, but its data_offsets span 4",
         ),
+        (b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n".to_vec(), "Git LFS pointer"),
+        (b"\n<!DOCTYPE html><html>".to_vec(), "web page"),
+        (safetensors(r#"{"a":{"dtype":"F8_E4M3","shape":[1],"data_offsets":[0,1]}}"#, &[0]), "8-bit floats (FP8)"),
+        (described("<V1"), "8-bit floats (FP8)"),
+        (described("int"), "not supported"),
         (b"shape,3,4\n1,2,3".to_vec(), "does not start as"),
     ] {
         let message = load_all(bytes).unwrap_err().to_string();

@@ -1,13 +1,18 @@
-//! Seeded random problems, and the plumbing to run them.
+//! Seeded random jobs, and the plumbing to run them.
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use stridelab::internals::{
-    Axes, Number, Order, Params, Problem, StridelabPlan, Switch, Tuning, Uninterrupted, compare, finish_now, run_on_cpu,
+use stridelab::job::{Job, Params, Uninterrupted, finish_now};
+use stridelab::layout::{Axes, Order};
+use stridelab::measure::Reference;
+use stridelab::ops::Number;
+use stridelab::plan::{
+    ChunkTuning, GpuTuning, MixedTuning, Plan, Repartition, Rung, Switch, Target, Tuning, VectorMethod, VectorTuning,
 };
-use stridelab::{Backend, Condition, DType, Op, Storage, Values, View};
+use stridelab::{Condition, DType, Data, Op, Storage, Values, View, cpu};
 
 use crate::cases::stored;
+use crate::oracle::{self, Parameters, Value};
 
 pub fn seeded(cases: u32) -> Config {
     Config {
@@ -46,7 +51,7 @@ pub fn layouts(most_elements: u64) -> impl Strategy<Value = (View, Axes)> {
 
 #[derive(Clone, Debug)]
 pub struct Sample {
-    pub problem: Problem,
+    pub job: Job,
     seed: u64,
     /// One element in this many is NaN, infinite or −0, or an integer type's extreme.
     rarity: u64,
@@ -92,7 +97,7 @@ pub fn samples_on(
     let rarity = prop::sample::select([u64::MAX, 400, 20].as_slice());
     (layouts, op, prop::sample::select(dtypes), params, any::<u64>(), rarity).prop_map(
         |((view, axes), op, dtype, params, seed, rarity)| Sample {
-            problem: Problem::new(view, axes, op, dtype, params).unwrap(),
+            job: Job::new(view, axes, op, dtype, params).unwrap(),
             seed,
             rarity,
         },
@@ -101,11 +106,13 @@ pub fn samples_on(
 
 impl Sample {
     /// Few distinct small integers: ties are everywhere, and sums are exact in any order.
-    pub fn element(&self, offset: i64) -> Number {
-        let Problem { op, dtype, .. } = self.problem;
+    pub fn value_at(&self, offset: i64) -> Number {
+        let (op, dtype) = (self.job.op().unwrap(), self.job.dtype);
         let noise = (offset as u64 ^ self.seed).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let noise = (noise ^ noise >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 16;
-        let exact = matches!(op, Op::Sum | Op::Max | Op::Min) || op.recipe().fold.is_indexed();
+        let exact =
+            !dtype.is_float() && !self.job.result_type().is_float() && op != Op::Prod && !op.recipe().tests_elements()
+                || op.recipe().fold.is_indexed();
         dtype.store(match dtype.integer_range() {
             None if noise.is_multiple_of(self.rarity) => {
                 Number::Float([f64::NAN, f64::INFINITY, -f64::INFINITY, -0.0][(noise >> 40) as usize % 4])
@@ -123,46 +130,94 @@ impl Sample {
     }
 
     pub fn buffer(&self) -> Storage {
-        stored(self.problem.dtype, self.problem.view.buffer_length() as usize, |at| self.element(at as i64))
+        stored(self.job.dtype, self.job.view.buffer_length() as usize, |at| self.value_at(at as i64))
     }
 
-    pub fn run(&self, buffer: &Storage, backend: Backend, tuning: &Tuning) -> Values {
-        finish_now(run_on_cpu(&self.problem, buffer.into(), backend, tuning, &Uninterrupted)).unwrap()
+    pub fn run(&self, buffer: &Storage, target: Target, tuning: &Tuning) -> Values {
+        run(&self.job, buffer.into(), target, tuning)
+    }
+
+    fn expected(&self) -> Vec<Value> {
+        let Job { view, axes, params, .. } = &self.job;
+        let parameters = Parameters {
+            p: params.p.unwrap(),
+            ddof: params.ddof.unwrap(),
+            condition: params.condition.unwrap().name(),
+            value: params.value.unwrap(),
+            eps: params.eps.unwrap(),
+        };
+        let element = |&offset: &i64| match self.value_at(offset) {
+            Number::Float(x) => Value::Float(x),
+            Number::Int(x) => Value::Whole(x.into()),
+            Number::Unsigned(x) => Value::Whole(x.into()),
+        };
+        let outputs = oracle::offsets(view.shape(), view.strides(), view.offset(), |axis| axes.contains(axis));
+        outputs
+            .iter()
+            .map(|offsets| {
+                oracle::reduce(self.job.name(), &offsets.iter().map(element).collect::<Vec<_>>(), parameters)
+            })
+            .collect()
     }
 
     pub fn assert_right(&self, buffer: &Storage, values: &Values, who: &str) {
-        let reference = self.run(buffer, Backend::Naive, &Tuning::default());
-        assert!(compare(values, &reference).agrees, "{who} gives {values:?}, but naive gives {reference:?}");
+        let expected = self.expected();
+        assert!(are_close(values, &expected), "{who} gives {values:?}, but the oracle gives {expected:?}");
+        let reference = self.run(buffer, Target::Naive, &Tuning::default());
+        let race = finish_now(Reference::new(reference, &self.job, buffer.into(), &Uninterrupted)).unwrap();
+        assert!(race.compare(values).agrees, "Race would cross out {who}: {:?}", race.compare(values));
     }
+}
+
+pub fn are_close(values: &Values, expected: &[Value]) -> bool {
+    let tolerance = if matches!(values, Values::F32(_)) { 2e-4 } else { 1e-9 };
+    let is_close = |(got, &wanted): (Number, &Value)| match (got, wanted) {
+        (Number::Float(got), Value::Float(wanted)) if wanted.is_finite() => {
+            (got - wanted).abs() <= tolerance * wanted.abs().max(1.0)
+        }
+        (Number::Float(_), Value::Float(wanted)) => got == Number::Float(wanted),
+        (Number::Int(_) | Number::Unsigned(_), Value::Whole(wanted)) => got.to_i64() == wanted as i64,
+        _ => false,
+    };
+    values.numbers().len() == expected.len() && values.numbers().zip(expected).all(is_close)
+}
+
+pub fn run(job: &Job, data: Data<'_>, target: Target, tuning: &Tuning) -> Values {
+    finish_now(cpu::run(&Plan::new(job, target, tuning), data, &Uninterrupted)).unwrap()
 }
 
 /// The real thresholds or shrunken ones, with any of the switches that keep results exact turned off.
 pub fn tunings() -> impl Strategy<Value = Tuning> {
-    let switches = [Switch::Squash, Switch::PlainRun, Switch::Block4, Switch::Reorder].as_slice();
-    let off = prop_oneof![Just(Vec::new()), prop::sample::subsequence(switches, 0..=4)];
+    let switches = [Switch::Squash, Switch::PlainRun, Switch::Block4, Switch::Reorder, Switch::Tiling].as_slice();
+    let off = prop_oneof![Just(Vec::new()), prop::sample::subsequence(switches, 0..=5)];
     let order = prop::option::of(prop::sample::select(Order::ALL));
-    (0..3u64, off, order, 1..6u64, 1..=12u32).prop_map(|(scale, off, order, threads, workgroup)| {
-        let base = match scale {
-            0 => Tuning { threads, ..Tuning::default() },
-            1 if threads % 2 == 0 => Tuning { workgroup, ..Tuning::for_walking(100, threads).with_mixed_lanes() },
-            1 => Tuning { workgroup, ..Tuning::for_walking(100, threads) },
-            _ => Tuning {
-                threads,
-                tile: 256,
-                strip: 64,
-                mixed_rows: 3,
-                block: 32,
-                panel: 256,
-                piece: 1024,
-                large_piece: 2048,
-                thread_share: 1024,
-                workgroup: 96,
-                busy_workgroups: 16,
-                ..Tuning::default()
-            },
+    let rungs = prop_oneof![Just(Rung::Stridelab), prop::sample::select(Rung::ALL)];
+    (0..3u64, off, order, 1..6u64, 1..=12u32, rungs).prop_map(|(scale, off, order, threads, workgroup, rung)| {
+        let mut tuning = match scale {
+            0 if threads % 2 == 0 => Tuning::timed(threads).in_a_browser(),
+            0 => Tuning::timed(threads),
+            1 if threads % 2 == 0 => Tuning::walk_v1(100, threads).with_mixed_lanes(),
+            1 if threads == 3 => Tuning::walk_v1(100, threads).with_bundled_runs(),
+            1 => Tuning::walk_v1(100, threads),
+            _ => middling(threads),
         };
-        Tuning { off, order, ..base }
+        if scale == 1 {
+            tuning.gpu.workgroup = workgroup;
+        }
+        (tuning.off, tuning.libnd4j.order) = (off, order);
+        tuning.on_rung(rung)
     })
+}
+
+fn middling(threads: u64) -> Tuning {
+    let timed = Tuning::timed(threads);
+    let chunk = ChunkTuning { elements: 1024, large_elements: 2048, outputs: 256, thread_share: 1024, ample: 8 };
+    let mixed = MixedTuning { rows: 3, ..timed.vector.mixed };
+    Tuning {
+        vector: VectorTuning { tile: 256, across: 64, block: 32, mixed, chunk, ..timed.vector },
+        gpu: GpuTuning { workgroup: 96, busy_workgroups: 16, block: 32, ..timed.gpu },
+        ..timed
+    }
 }
 
 /// One of `originals`, with a few stretches cut out, repeated or replaced.
@@ -198,6 +253,10 @@ pub fn mangled(originals: Vec<Vec<u8>>) -> impl Strategy<Value = Vec<u8>> {
     })
 }
 
-pub fn mixes_lanes(problem: &Problem, tuning: &Tuning) -> bool {
-    StridelabPlan::new(problem, tuning).tiling.mixed
+pub fn vector_method(job: &Job, tuning: &Tuning) -> (Repartition, VectorMethod) {
+    stridelab::plan::vector::plan(job, true, tuning)
+}
+
+pub fn mixes_lanes(job: &Job, tuning: &Tuning) -> bool {
+    vector_method(job, tuning).1.kernel.value.is_mixed()
 }

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use proptest::prelude::*;
-use stridelab::View;
-use stridelab::internals::{
-    Axes, Odometer, Order, Properties, Tuning, Wheel, arrange, coordinates_of, dense_strides, grow, index_of, shrink,
-};
+use stridelab::job::{Job, Params};
+use stridelab::layout::{Axes, Order, Properties, dense_strides, grow, resize, shrink};
+use stridelab::plan::{Tuning, arrange};
+use stridelab::walk::{Odometer, Wheel, coordinates_of, index_of};
+use stridelab::{DType, Op, View};
 
 use crate::generate::{layouts, seeded};
 
@@ -57,10 +58,17 @@ proptest! {
     }
 
     #[test]
+    fn resizing_never_makes_elements_overlap(view in small_views(), target in 1..5000u64) {
+        prop_assume!(Properties::of(&view).overlapping == Some(false));
+        let resized = resize(&view, Axes::default(), target);
+        prop_assert_eq!(Properties::of(&resized).overlapping, Some(false), "{:?}", resized);
+    }
+
+    #[test]
     fn growing_and_shrinking_keep_the_pattern((view, axes) in layouts(200)) {
         prop_assume!(Properties::of(&view).overlapping == Some(false));
         let merges = |view: &View| {
-            let loops = arrange(view, axes, true, &Tuning::default()).loops;
+            let loops = arrange(&Job::new(view.clone(), axes, Op::ArgMax, DType::F32, Params::default()).unwrap(), &Tuning::default()).loops;
             loops.iter().map(|each| each.members.iter().map(|member| (member.axis, member.flipped)).collect()).collect::<Vec<Vec<_>>>()
         };
         let grown = grow(&view, Axes::default(), 1 << 24);
@@ -87,4 +95,10 @@ fn a_sliding_window_still_overlaps_and_a_huge_gap_narrows() {
     assert_eq!(window, View::new(&[1365, 768], &[1, 1], 0).unwrap());
     let gapped = shrink(&View::new(&[3, 4], &[1_000_000_000, 1], 0).unwrap(), Axes::default(), 100);
     assert_eq!(gapped.strides(), [8, 1]);
+}
+
+#[test]
+fn every_other_element_of_odd_rows_grows_to_the_same() {
+    let grown = grow(&View::new(&[4, 3], &[5, 2], 0).unwrap(), Axes::default(), 1 << 24);
+    assert_eq!(grown, View::new(&[4096, 4096], &[8191, 2], 0).unwrap());
 }

@@ -2,10 +2,11 @@
 
 use std::cell::Cell;
 
-use stridelab::internals::{
-    Budget, Contents, Fill, Host, Number, Sampled, Task, Uninterrupted, compare, finish_now, sample,
-};
-use stridelab::{Backend, DType, Op, Reduction, Values, View};
+use stridelab::job::{Contents, Fill, Host, Job, Params, Task, Uninterrupted, finish_now};
+use stridelab::layout::Axes;
+use stridelab::measure::{Budget, Reference, Sampled, sample};
+use stridelab::ops::Number;
+use stridelab::{Backend, DType, Data, Op, Reduction, Values, View};
 
 #[derive(Default)]
 struct Clock(Cell<f64>);
@@ -56,13 +57,30 @@ fn a_run_past_its_budget_is_stopped_and_says_how_far_it_got() {
     ));
 }
 
+fn passes<'a>(op: Op, data: impl Into<Data<'a>>, values: Values) -> bool {
+    let data = data.into();
+    let view = View::contiguous(&[data.length()]).unwrap();
+    let right = Reduction::new(op, view.clone()).run(data, Backend::Naive).unwrap().values;
+    let job = Job::new(view, Axes::from_iter([0]), op, data.dtype(), Params::default()).unwrap();
+    finish_now(Reference::new(right, &job, data.into(), &Uninterrupted)).unwrap().compare(&values).agrees
+}
+
 #[test]
 fn a_wrong_result_does_not_pass_the_check() {
-    assert!(compare(&Values::F32(vec![f32::NAN, 1000.01]), &Values::F32(vec![f32::NAN, 1000.0])).agrees);
-    assert!(!compare(&Values::F32(vec![f32::NAN]), &Values::F32(vec![1.0])).agrees);
-    assert!(!compare(&Values::F32(vec![1001.0]), &Values::F32(vec![1000.0])).agrees);
-    assert!(!compare(&Values::I64(vec![1 << 60]), &Values::I64(vec![(1 << 60) + 1])).agrees);
-    assert!(!compare(&Values::I32(vec![]), &Values::I32(vec![0])).agrees);
+    assert!(passes(Op::Sum, &[f32::NAN], Values::F32(vec![f32::NAN])));
+    assert!(passes(Op::Sum, &[1000f32], Values::F32(vec![1000.01])));
+    assert!(!passes(Op::Sum, &[1f32], Values::F32(vec![f32::NAN])));
+    assert!(!passes(Op::Sum, &[1000f32], Values::F32(vec![1001.0])));
+    assert!(!passes(Op::Sum, &[(1i64 << 60) + 1], Values::I64(vec![1 << 60])));
+    assert!(!passes(Op::ArgMax, &[1f32], Values::I32(vec![])));
+}
+
+#[test]
+fn the_tolerance_goes_by_the_size_of_the_terms() {
+    assert!(passes(Op::Sum, &[16_777_216f32, 1.0, 1.0, -16_777_216.0], Values::F32(vec![0.0])));
+    assert!(!passes(Op::Sum, &[1e-9f32, 2e-9], Values::F32(vec![0.0])));
+    assert!(!passes(Op::Var, &[1e-3f32, 2e-3], Values::F32(vec![0.0])));
+    assert!(!passes(Op::Sum, &[3e38f32, -3e38], Values::F32(vec![1e38])));
 }
 
 #[test]

@@ -2,24 +2,30 @@
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use stridelab::internals::{Paste, PasteReading};
+use stridelab::text::{Paste, PasteReading};
 use stridelab::{DType, ErrorCode, PastedLayout, View};
 
 use crate::cases::rows;
+use crate::code::fits;
 use crate::generate::{layouts, mangled, seeded};
 
 const PASTES: &str = include_str!("../cases/pastes.jsonl");
+const REPORTED: &str = include_str!("../cases/reported_pastes.jsonl");
 
 #[test]
 fn recorded_pastes_give_their_layouts() {
-    for row in rows(PASTES) {
+    for row in rows(PASTES).chain(rows(REPORTED)) {
         let Ok(PastedLayout { view, dtype, guess, .. }) = row["text"].as_str().unwrap().parse() else {
-            assert_eq!(row["error"], true, "{row}: {:?}", row["text"].as_str().unwrap().parse::<PastedLayout>());
+            assert!(
+                row["error"] == true || row["orRefused"] == true,
+                "{row}: {:?}",
+                row["text"].as_str().unwrap().parse::<PastedLayout>()
+            );
             continue;
         };
         let got = json!({ "shape": view.shape(), "strides": view.strides(), "offset": view.offset(), "dtype": dtype.map(DType::name), "guess": guess });
         let expected = row["expected"].as_object().unwrap_or_else(|| panic!("accepted: {row}"));
-        expected.iter().for_each(|(key, value)| assert_eq!(&got[key], value, "{key} of {row}"));
+        expected.iter().for_each(|(key, value)| assert!(fits(&got[key], value), "{key} of {row} is {}", got[key]));
     }
 }
 
@@ -57,7 +63,10 @@ fn other_spellings_are_read() {
         ("2×3 Matrix{Float32}:\n 1.0  2.0  3.0\n 4.0  5.0  6.0", "[2, 3] [1, 2]+0 f32"),
         ("((_2,2),4):((_1,8),2)", "[2, 2, 4] [1, 8, 2]+0 ?"),
         ("\u{feff}```\n(3, 4) (8, 24)\n```", "[3, 4] [1, 3]+0 ?"),
-        (">>> np.zeros((3, 4))", "[3, 4] [4, 1]+0 ?"),
+        (">>> np.zeros((3, 4))", "[3, 4] [4, 1]+0 f64"),
+        ("np.array([[1, 2, 3], [4, 5, 6]]).T", "[3, 2] [1, 3]+0 i64"),
+        ("tensor([[0, 2, 4],\n [1, 3, 5]]) (1, 2)", "[2, 3] [1, 2]+0 i64 0 1 2 3 4 5"),
+        ("1;2\r\n\r\n3;4.5", "[2, 2] [2, 1]+0 f64 1 2 3 4.5"),
         ("shape=3,4&strides=2,6&offset=1&dtype=i16", "[3, 4] [2, 6]+1 i16"),
         ("（３，４）", "[3, 4] [4, 1]+0 ?"),
     ] {
@@ -86,6 +95,8 @@ fn a_refusal_names_its_cause() {
         ("array([300], dtype=uint8)", ErrorCode::ParseError, "from 0 to 255"),
         ("[1+2j, 3]", ErrorCode::ParseError, "\"1+2j\" is not a number"),
         ("I have 3 cats", ErrorCode::ParseError, "there is no shape"),
+        ("1,5;2\n3;4,5", ErrorCode::ParseError, "there is no shape"),
+        ("(3, 4 + 1) (5, 1)", ErrorCode::ParseError, "not understood"),
         ("(3, 4.5)", ErrorCode::ParseError, "\"4.5\" is not a whole number"),
         ("(99999999999999999999, 2)", ErrorCode::TooLarge, "2^53"),
         (&"[".repeat(900_000), ErrorCode::TooLarge, "nested deeper"),

@@ -1,8 +1,10 @@
 //! Answers recorded from NumPy, PyTorch and libnd4j.
 
 use serde_json::{Value, json};
-use stridelab::internals::{Axes, Libnd4jPlan, Loop, Order, Planner, Tuning, squash};
-use stridelab::{Backend, View};
+use stridelab::job::{Job, Params};
+use stridelab::layout::{Axes, Order};
+use stridelab::plan::{Loop, Planner, Tuning, squash};
+use stridelab::{Backend, DType, Op};
 
 use crate::cases::{list, reductions, rows, view_of};
 
@@ -18,29 +20,25 @@ fn reductions_on_every_cpu_backend() {
     assert!(count > 1000, "only {count} cases were read");
 }
 
-fn layout(row: &Value) -> (View, Axes) {
+fn job_of(row: &Value) -> Job {
     let view = view_of(row).unwrap().unwrap();
     let axes = Axes::new(list(&row["axes"], Value::as_i64).as_deref(), view.rank()).unwrap();
-    (view, axes)
+    Job::new(view, axes, Op::Sum, DType::F32, Params::default()).unwrap()
 }
 
 fn listed(loops: &[Loop]) -> Value {
-    loops.iter().map(|each| json!([each.size, each.stride, if each.reduced { "R" } else { "K" }])).collect()
+    loops.iter().map(|each| json!([each.size, each.stride(), if each.reduced { "R" } else { "K" }])).collect()
 }
 
 #[test]
 fn libnd4j_plans() {
     for row in rows(include_str!("../cases/plans_libnd4j.jsonl")) {
-        let (view, axes) = layout(&row);
-        let order = row["order"].as_str().map(|order| order.parse().unwrap());
-        let plan = Libnd4jPlan::new(
-            &view,
-            axes,
-            &Tuning { order, threads: row["threads"].as_u64().unwrap(), ..Tuning::default() },
-        );
+        let mut tuning = Tuning::timed(row["threads"].as_u64().unwrap());
+        tuning.libnd4j.order = row["order"].as_str().map(|order| order.parse().unwrap());
+        let (repartition, plan) = stridelab::plan::libnd4j::plan(&job_of(&row), &tuning);
         let mut kernels: Vec<_> = plan.kernels().map(|kernel| kernel.value.to_string()).collect();
         kernels.sort();
-        let (loops, movement) = (listed(&plan.repartition.loops), plan.movement.value.to_string());
+        let (loops, movement) = (listed(&repartition.loops), plan.movement.value.to_string());
         let got = json!({ "loops": loops, "threads": plan.threads.value, "movement": movement, "kernels": kernels });
         assert_eq!(got, row["expected"], "{row}");
     }
@@ -49,9 +47,8 @@ fn libnd4j_plans() {
 #[test]
 fn numpy_and_pytorch_plans() {
     for row in rows(include_str!("../cases/plans_numpy_pytorch.jsonl")) {
-        let (view, axes) = layout(&row);
         let planner: Planner = row["planner"].as_str().unwrap().parse().unwrap();
-        let plan = planner.repartition(&view, axes, false, &Tuning::default()).unwrap();
+        let plan = planner.repartition(&job_of(&row), &Tuning::default()).unwrap();
         assert_eq!(listed(&plan.loops), row["expected"]["loops"], "{row}");
     }
 }
@@ -59,13 +56,12 @@ fn numpy_and_pytorch_plans() {
 #[test]
 fn split_and_squash_under_every_flag() {
     for row in rows(include_str!("../cases/repartition.jsonl")) {
-        let (view, axes) = layout(&row);
         let order: Order = row["order"].as_str().unwrap().parse().unwrap();
         let flags = [row["squash_kept"] == true, row["squash_reduced"] == true];
-        let plan = squash(&view, axes, order, flags);
+        let plan = squash(&job_of(&row), order, flags);
         for (reduced, key) in [(false, "kept"), (true, "reduced")] {
             let mut side: Vec<_> =
-                plan.loops[plan.side(reduced)].iter().map(|each| json!([each.size, each.stride])).collect();
+                plan.loops[plan.side(reduced)].iter().map(|each| json!([each.size, each.stride()])).collect();
             if order == Order::F && flags[usize::from(reduced)] {
                 side.reverse();
             }

@@ -1,8 +1,11 @@
 //! A lesson is refused unless its choices hold the engine's answer, so walks must stay as they were when it was written.
 
-use stridelab::internals::{
-    Axes, Combining, Direction, Event, Number, Params, Problem, Reading, StridelabPlan, Switch, Trace, Tuning, Walker,
-};
+use stridelab::job::{Job, Params};
+use stridelab::layout::Axes;
+use stridelab::ops::Number;
+use stridelab::plan::{Plan, Switch, Target, Tuning};
+use stridelab::trace::Trace;
+use stridelab::walk::{Combining, Event, Reading};
 use stridelab::{DType, Op, View};
 
 /// FNV-1a over words, which no library's update can change.
@@ -15,7 +18,7 @@ impl Digest {
 }
 
 /// Its own generator too, for the same reason.
-fn problem_number(number: u64) -> (Problem, Tuning) {
+fn job_number(number: u64) -> (Job, Tuning) {
     let mut state = number;
     let mut pick = |count: usize| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
@@ -34,24 +37,26 @@ fn problem_number(number: u64) -> (Problem, Tuning) {
     let op = [Op::ArgMax, Op::Sum, Op::Var][pick(3)];
     let dtype = [DType::F32, DType::F32, DType::F16, DType::F64, DType::I32][pick(5)];
     let off = [vec![], vec![], vec![], vec![Switch::Squash], vec![Switch::Reorder]][pick(5)].clone();
-    let tuning = Tuning { off, workgroup: [4, 6, 8][pick(3)], ..Tuning::for_walking(view.count(), 1 + pick(4) as u64) };
-    (Problem::new(view, axes, op, dtype, Params::default()).unwrap(), tuning)
+    let workgroup = [4, 6, 8][pick(3)];
+    let mut tuning = Tuning { off, ..Tuning::walk_v1(view.count(), 1 + pick(4) as u64) };
+    tuning.gpu.workgroup = workgroup;
+    (Job::new(view, axes, op, dtype, Params::default()).unwrap(), tuning)
 }
 
-fn digest_of(walker: Walker, adjust: fn(Tuning) -> Tuning) -> u64 {
+fn digest_of(walker: Target, adjust: fn(Tuning) -> Tuning) -> u64 {
     let mut digest = Digest(0);
-    for (problem, tuning) in (0..1500).map(problem_number) {
+    for (job, tuning) in (0..1500).map(job_number) {
         let tuning = adjust(tuning);
-        let plan = StridelabPlan::new(&problem, &tuning);
-        digest.add((plan.tiling.direction.value == Direction::Along).into());
-        digest.add(plan.grid.pieces());
-        digest.add(plan.threads(problem.view.count(), &tuning));
-        let element = |offset| problem.dtype.store(Number::Int(offset * 7 % 11));
-        for step in Trace::record(&problem, walker, &tuning, &element, 1000).steps {
+        let (_, method) = crate::generate::vector_method(&job, &tuning);
+        digest.add(method.kernel.value.is_along().into());
+        digest.add(method.grid.chunks);
+        digest.add(method.threads.value);
+        let value_at = |offset| job.dtype.store(Number::Int(offset * 7 % 11));
+        for step in Trace::record(&Plan::new(&job, walker, &tuning), &[&value_at], 1000).steps {
             match step.event {
-                Event::Read { how, spots, .. } => {
+                Event::Read { how, elements, .. } => {
                     digest.add((how == Reading::Tail).into());
-                    spots.iter().for_each(|spot| digest.add(spot.offset as u64));
+                    elements.iter().for_each(|element| digest.add(element.offset as u64));
                 }
                 Event::Workgroup { second_pass: true, .. } => break,
                 Event::Combine { what: Combining::Tree { distance, .. }, .. } => digest.add(distance.into()),
@@ -64,7 +69,7 @@ fn digest_of(walker: Walker, adjust: fn(Tuning) -> Tuning) -> u64 {
 
 #[test]
 fn walks_take_the_steps_that_released_lessons_count_on() {
-    let digests: Vec<u64> = Walker::ALL.iter().map(|&walker| digest_of(walker, |tuning| tuning)).collect();
+    let digests: Vec<u64> = Target::ALL.iter().map(|&walker| digest_of(walker, |tuning| tuning)).collect();
     // As the first release walks.
     let released =
         [5679666093919328786, 17047239640460148639, 3074241292115181606, 18421569614589608466, 15347464513850685756];
@@ -73,6 +78,6 @@ fn walks_take_the_steps_that_released_lessons_count_on() {
 
 #[test]
 fn so_do_walks_that_mix_lanes() {
-    let digests = [Walker::Simd, Walker::Threads].map(|walker| digest_of(walker, Tuning::with_mixed_lanes));
+    let digests = [Target::Simd, Target::Threads].map(|walker| digest_of(walker, Tuning::with_mixed_lanes));
     assert_eq!(digests, [2617422713384323459, 2533017040777243183]);
 }

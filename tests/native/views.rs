@@ -1,7 +1,10 @@
 //! View expressions.
 
 use proptest::prelude::*;
-use stridelab::internals::{Clash, Contents, Derivation, Fill, offset_by_division};
+use stridelab::job::{Contents, Fill};
+use stridelab::layout::Clash;
+use stridelab::text::Derivation;
+use stridelab::walk::offset_by_division;
 use stridelab::{DType, View};
 
 use crate::cases::{list, rows, view_of};
@@ -68,12 +71,13 @@ fn an_error_points_at_its_place() {
         ("x[::2,, 1]", 6..7, "expected a name, a number or a bracket but found \",\""),
         ("x[−1, 9]", 1..8, "index 9 is outside axis 1, of size 4"),
         ("x.T.reshape(5", 13..13, "found the end"),
-        ("x[1.5]", 2..3, "a whole number"),
+        ("x[1.5]", 2..5, "a whole number"),
         ("x[[0, 1]]", 2..8, "gathers into a copy"),
-        ("x + 1", 2..3, "expected the end"),
+        ("x + 1", 1..5, "one chain of views and copies"),
+        ("x y", 2..3, "expected the end"),
         ("x.T.sum(0)", 3..10, "\"sum\" is not known here"),
-        ("__import__('os').system('ls')", 11..15, "expected the array"),
-        ("x.reshape(12, copy=False)", 1..25, "takes no argument \"copy\""),
+        ("__import__('os').system('ls')", 0..16, "an array as its first argument"),
+        ("x.reshape(12, copy=False)", 1..25, "the argument \"copy\" is not read"),
         ("x.copy().as_strided((13,), (1,))", 8..32, "only 12 elements"),
         (&"(".repeat(500_000), 33..34, "32 levels"),
         (&format!("x{}", ".T".repeat(400_000)), 129..131, "64 steps"),

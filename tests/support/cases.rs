@@ -1,13 +1,16 @@
 //! Reads the recorded reductions in `tests/cases`, for the native and the wasm tests alike.
 
 use serde_json::Value;
-use stridelab::internals::{Number, Order, dense_strides};
+use stridelab::layout::{Order, dense_strides};
+use stridelab::ops::Number;
+use stridelab::plan::Rung;
 use stridelab::{DType, Error, Reduced, Reduction, Storage, View};
 
-const REDUCTIONS: [&str; 3] = [
+const REDUCTIONS: [&str; 4] = [
     include_str!("../cases/reduce_core.jsonl"),
     include_str!("../cases/reduce_all.jsonl"),
     include_str!("../cases/reduce_edges.jsonl"),
+    include_str!("../cases/reduce_nan.jsonl"),
 ];
 
 pub fn rows(text: &str) -> impl Iterator<Item = Value> {
@@ -38,7 +41,7 @@ fn number(value: &Value) -> Number {
 }
 
 /// Data is a list, a ramp or a hash, with some elements then set by hand.
-fn expand(data: &Value, dtype: DType) -> Storage {
+pub fn expand(data: &Value, dtype: DType) -> Storage {
     if let Some(items) = data.as_array() {
         return stored(dtype, items.len(), |at| number(&items[at]));
     }
@@ -68,15 +71,27 @@ pub struct Case {
 }
 
 pub fn reductions() -> impl Iterator<Item = Case> {
-    REDUCTIONS.into_iter().flat_map(rows).filter_map(|row| {
-        let reduction = view_of(&row)?.and_then(|view| reduction_of(&row, view));
+    REDUCTIONS.into_iter().flat_map(reductions_in)
+}
+
+/// Each of these names one of the GPU's kernels, or one that does not exist.
+pub fn reductions_on_rungs() -> impl Iterator<Item = (Result<Rung, Error>, Case)> {
+    let cases = reductions_in(include_str!("../cases/reduce_gpu_kernels.jsonl"));
+    cases.map(|case| (case.row["gpuKernel"].as_str().unwrap().parse(), case))
+}
+
+fn reductions_in(text: &str) -> impl Iterator<Item = Case> {
+    rows(text).filter_map(|row| {
+        let reduction = view_of(&row)?.and_then(|view| reduction_of(&row, Some(view)));
         Some(Case { buffer: expand(&row["data"], row["dtype"].as_str()?.parse().unwrap()), reduction, row })
     })
 }
 
-fn reduction_of(row: &Value, view: View) -> Result<Reduction, Error> {
+pub fn reduction_of(row: &Value, view: Option<View>) -> Result<Reduction, Error> {
     let params = &row["params"];
-    let mut reduction = Reduction::new(row["op"].as_str().unwrap().parse()?, view).keepdims(row["keepdims"] == true);
+    let op = row["op"].as_str().unwrap().parse()?;
+    let mut reduction =
+        view.map_or(Reduction::of(op), |view| Reduction::new(op, view)).keepdims(row["keepdims"] == true);
     if let Some(axes) = list(&row["axes"], Value::as_i64) {
         reduction = reduction.axes(&axes);
     }
@@ -90,35 +105,49 @@ fn reduction_of(row: &Value, view: View) -> Result<Reduction, Error> {
 
 impl Case {
     pub fn check(&self, backend: &str, outcome: Result<Reduced, Error>) {
-        let (row, expected) = (&self.row, &self.row["expected"]);
-        let reduced = match outcome {
-            Ok(reduced) => reduced,
-            Err(error) => return assert_eq!(row["error"], error.code().name(), "{backend}: {error}\n{row}"),
+        check(&self.row, backend, outcome.map(found_in), 0.0);
+    }
+}
+
+/// A result's shape, and its values.
+pub type Found = (Vec<u64>, Storage);
+
+pub fn found_in(reduced: Reduced) -> Found {
+    let values = reduced.values.as_data();
+    (reduced.shape.clone(), stored(values.dtype(), values.length() as usize, |at| values.get(at)))
+}
+
+/// `slack` is a relative tolerance beyond the row's own.
+pub fn check(row: &Value, backend: &str, outcome: Result<Found, Error>, slack: f64) {
+    let expected = &row["expected"];
+    let (shape, buffer) = match outcome {
+        Ok(found) => found,
+        Err(error) => return assert_eq!(row["error"], error.code().name(), "{backend}: {error}\n{row}"),
+    };
+    assert_eq!(Some(shape), list(&expected["shape"], Value::as_u64), "{backend}: {row}");
+    assert_eq!(buffer.dtype().name(), expected["dtype"], "{backend}: {row}");
+    let values: Vec<Number> = (0..buffer.length() as usize).map(|at| buffer.get(at)).collect();
+    assert!(expected["length"].as_u64().is_none_or(|length| length == buffer.length()), "{backend}: {row}");
+    let tolerance = |key: &str| expected[key].as_f64().unwrap_or(0.0);
+    for (place, wanted) in expected["values"].as_array().unwrap().iter().map(number).enumerate() {
+        let got = values[expected["at"][place].as_u64().map_or(place, |at| at as usize)];
+        let agrees = match (got, wanted.to_f64()) {
+            (Number::Float(got), wanted) if wanted.is_finite() => {
+                (got - wanted).abs() <= tolerance("atol") + (tolerance("rtol") + slack) * wanted.abs()
+            }
+            (Number::Float(got), wanted) => got == wanted || (got.is_nan() && wanted.is_nan()),
+            _ => got.to_i64() == wanted.to_i64(),
         };
-        assert_eq!(Some(reduced.shape), list(&expected["shape"], Value::as_u64), "{backend}: {row}");
-        assert_eq!(reduced.values.as_data().dtype().name(), expected["dtype"], "{backend}: {row}");
-        let values: Vec<Number> = reduced.values.numbers().collect();
-        let tolerance = |key: &str| expected[key].as_f64().unwrap_or(0.0);
-        for (place, wanted) in expected["values"].as_array().unwrap().iter().map(number).enumerate() {
-            let got = values[expected["at"][place].as_u64().map_or(place, |at| at as usize)];
-            let agrees = match (got, wanted.to_f64()) {
-                (Number::Float(got), wanted) if wanted.is_finite() => {
-                    (got - wanted).abs() <= tolerance("atol") + tolerance("rtol") * wanted.abs()
-                }
-                (Number::Float(got), wanted) => got == wanted || (got.is_nan() && wanted.is_nan()),
-                _ => got.to_i64() == wanted.to_i64(),
-            };
-            assert!(agrees, "{backend}: value {place} is {got}, not {wanted}\n{row}");
-        }
-        if let Some(checksum) = expected["checksum"].as_f64() {
-            let counted = |value: f64| match value {
-                f64::INFINITY => 11.0,
-                f64::NEG_INFINITY => 13.0,
-                _ if value.is_nan() => 7.0,
-                _ => value,
-            };
-            let weighted = values.iter().enumerate().map(|(at, value)| counted(value.to_f64()) * (at % 251 + 1) as f64);
-            assert_eq!(weighted.sum::<f64>(), checksum, "{backend}: {row}");
-        }
+        assert!(agrees, "{backend}: value {place} is {got}, not {wanted}\n{row}");
+    }
+    if let Some(checksum) = expected["checksum"].as_f64().filter(|_| slack == 0.0) {
+        let counted = |value: f64| match value {
+            f64::INFINITY => 11.0,
+            f64::NEG_INFINITY => 13.0,
+            _ if value.is_nan() => 7.0,
+            _ => value,
+        };
+        let weighted = values.iter().enumerate().map(|(at, value)| counted(value.to_f64()) * (at % 251 + 1) as f64);
+        assert_eq!(weighted.sum::<f64>(), checksum, "{backend}: {row}");
     }
 }

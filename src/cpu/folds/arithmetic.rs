@@ -3,8 +3,8 @@ use std::marker::PhantomData;
 use bytemuck::Zeroable;
 use wide::i32x4;
 
-use super::{Fold, Join, Rows, each_lane};
-use crate::cpu::lanes::{Float, LANES, Lane, Vector};
+use super::fold::{Fold, Join, Rows};
+use crate::cpu::lanes::{Float, LANES, Lane, Vector, each_lane};
 use crate::ops::{DType, Number};
 use crate::walk::Running;
 
@@ -18,10 +18,11 @@ impl<T> Sum<T> {
 
 impl<T: Lane> Fold for Sum<T> {
     type Item = T;
-    type Cell = T::Wide;
+    type Accumulator = T::Wide;
     type Lanes = Vector<T>;
 
     const ONLY_ADDS: bool = true;
+    const TAKES_LINES: bool = T::COMES_IN_LINES;
 
     #[inline(always)]
     fn empty(&self) -> T::Wide {
@@ -29,8 +30,8 @@ impl<T: Lane> Fold for Sum<T> {
     }
 
     #[inline(always)]
-    fn see(&self, cell: &mut T::Wide, x: T, _: i32) {
-        *cell = cell.plus(x.widen());
+    fn see(&self, acc: &mut T::Wide, x: T, _: i64) {
+        *acc = acc.plus(x.widen());
     }
 
     #[inline(always)]
@@ -54,12 +55,12 @@ impl<T: Lane> Fold for Sum<T> {
     }
 
     #[inline(always)]
-    fn value(&self, cell: T::Wide) -> Number {
-        cell.number()
+    fn value(&self, acc: T::Wide) -> Number {
+        acc.number()
     }
 
-    fn show(&self, cell: T::Wide) -> Running {
-        Running::Sum(cell.number())
+    fn show(&self, acc: T::Wide) -> Running {
+        Running::Sum(acc.number())
     }
 }
 
@@ -77,7 +78,7 @@ pub struct WideSum;
 
 impl Fold for WideSum {
     type Item = i32;
-    type Cell = i64;
+    type Accumulator = i64;
     type Lanes = [i32x4; 2];
 
     fn empty(&self) -> i64 {
@@ -85,8 +86,8 @@ impl Fold for WideSum {
     }
 
     #[inline(always)]
-    fn see(&self, cell: &mut i64, x: i32, _: i32) {
-        *cell += i64::from(x);
+    fn see(&self, acc: &mut i64, x: i32, _: i64) {
+        *acc += i64::from(x);
     }
 
     #[inline(always)]
@@ -111,12 +112,12 @@ impl Fold for WideSum {
     }
 
     #[inline(always)]
-    fn value(&self, cell: i64) -> Number {
-        Number::Int(cell)
+    fn value(&self, acc: i64) -> Number {
+        Number::Int(acc)
     }
 
-    fn show(&self, cell: i64) -> Running {
-        Running::Sum(Number::Int(cell))
+    fn show(&self, acc: i64) -> Running {
+        Running::Sum(Number::Int(acc))
     }
 }
 
@@ -127,6 +128,7 @@ impl Join for WideSum {
     }
 }
 
+/// The product of integers, which wraps.
 #[derive(Clone, Copy)]
 pub struct Product<T>(PhantomData<T>);
 
@@ -136,7 +138,7 @@ impl<T> Product<T> {
 
 impl<T: Lane> Fold for Product<T> {
     type Item = T;
-    type Cell = T;
+    type Accumulator = T;
     type Lanes = Vector<T>;
 
     const UNROLLED: bool = false;
@@ -147,8 +149,8 @@ impl<T: Lane> Fold for Product<T> {
     }
 
     #[inline(always)]
-    fn see(&self, cell: &mut T, x: T, _: i32) {
-        *cell = cell.times(x);
+    fn see(&self, acc: &mut T, x: T, _: i64) {
+        *acc = acc.times(x);
     }
 
     #[inline(always)]
@@ -172,12 +174,12 @@ impl<T: Lane> Fold for Product<T> {
     }
 
     #[inline(always)]
-    fn value(&self, cell: T) -> Number {
-        cell.number()
+    fn value(&self, acc: T) -> Number {
+        acc.number()
     }
 
-    fn show(&self, cell: T) -> Running {
-        Running::Product(cell.number())
+    fn show(&self, acc: T) -> Running {
+        Running::Product(acc.number())
     }
 }
 
@@ -189,7 +191,7 @@ impl<T: Lane> Join for Product<T> {
 }
 
 /// The sum with blocking switched off: every addition rounds to the element's own type, and nothing spills
-/// before a piece ends. A cell is four lanes, so that a run can carry on where the last one stopped.
+/// before a chunk ends. An accumulator is four lanes, so that a run can carry on where the last one stopped.
 #[derive(Clone, Copy)]
 pub struct UnblockedSum<T> {
     dtype: DType,
@@ -206,29 +208,28 @@ impl<T: Float> UnblockedSum<T> {
         if self.dtype.size() == size_of::<T>() { x } else { T::narrow(self.dtype.round(x.widen())) }
     }
 
-    fn total(&self, cell: [T; LANES]) -> Number {
-        cell.into_iter().fold(T::zeroed(), |total, x| self.rounded(total.plus(x))).number()
+    fn total(&self, acc: [T; LANES]) -> Number {
+        acc.into_iter().fold(T::zeroed(), |total, x| self.rounded(total.plus(x))).number()
     }
 }
 
 impl<T: Float> Fold for UnblockedSum<T> {
     type Item = T;
-    type Cell = [T; LANES];
+    type Accumulator = [T; LANES];
     type Lanes = Vector<T>;
 
-    const BLOCKED: bool = false;
     const UNROLLED: bool = false;
 
-    fn empty(&self) -> Self::Cell {
+    fn empty(&self) -> Self::Accumulator {
         Zeroable::zeroed()
     }
 
     #[inline(always)]
-    fn see(&self, cell: &mut Self::Cell, x: T, _: i32) {
-        cell[0] = self.rounded(cell[0].plus(x));
+    fn see(&self, acc: &mut Self::Accumulator, x: T, _: i64) {
+        acc[0] = self.rounded(acc[0].plus(x));
     }
 
-    fn merge(&self, a: Self::Cell, b: Self::Cell) -> Self::Cell {
+    fn merge(&self, a: Self::Accumulator, b: Self::Accumulator) -> Self::Accumulator {
         T::unload(self.absorb(T::load(a), T::load(b)))
     }
 
@@ -242,15 +243,15 @@ impl<T: Float> Fold for UnblockedSum<T> {
         T::load(if self.dtype.size() == size_of::<T>() { sums } else { sums.map(|sum| self.rounded(sum)) })
     }
 
-    fn spill(&self, lanes: Vector<T>, _: Rows) -> [Self::Cell; LANES] {
+    fn spill(&self, lanes: Vector<T>, _: Rows) -> [Self::Accumulator; LANES] {
         each_lane(|lane| [T::unload(lanes)[lane], T::zeroed(), T::zeroed(), T::zeroed()])
     }
 
-    fn value(&self, cell: Self::Cell) -> Number {
-        self.total(cell)
+    fn value(&self, acc: Self::Accumulator) -> Number {
+        self.total(acc)
     }
 
-    fn show(&self, cell: Self::Cell) -> Running {
-        Running::Sum(self.total(cell))
+    fn show(&self, acc: Self::Accumulator) -> Running {
+        Running::Sum(self.total(acc))
     }
 }

@@ -2,8 +2,8 @@ use std::marker::PhantomData;
 
 use bytemuck::Zeroable;
 
-use super::{Fold, Join, Rows, each_lane};
-use crate::cpu::lanes::{Float, LANES, Vector};
+use super::fold::{Fold, Join, Rows};
+use crate::cpu::lanes::{Float, LANES, Vector, each_lane};
 use crate::ops::Number;
 use crate::walk::Running;
 
@@ -23,7 +23,7 @@ pub struct Scaled<T> {
 
 impl<T: Float> Fold for LogSumExp<T> {
     type Item = T;
-    type Cell = Scaled<f64>;
+    type Accumulator = Scaled<f64>;
     type Lanes = Scaled<Vector<T>>;
 
     const UNROLLED: bool = false;
@@ -33,8 +33,8 @@ impl<T: Float> Fold for LogSumExp<T> {
     }
 
     #[inline(always)]
-    fn see(&self, cell: &mut Scaled<f64>, x: T, _: i32) {
-        *cell = self.merge(*cell, Scaled { max: x.widen(), sum: 1.0 });
+    fn see(&self, acc: &mut Scaled<f64>, x: T, _: i64) {
+        *acc = self.merge(*acc, Scaled { max: x.widen(), sum: 1.0 });
     }
 
     fn merge(&self, a: Scaled<f64>, b: Scaled<f64>) -> Scaled<f64> {
@@ -59,12 +59,12 @@ impl<T: Float> Fold for LogSumExp<T> {
         each_lane(|lane| Scaled { max: T::unload(lanes.max)[lane].widen(), sum: T::unload(lanes.sum)[lane].widen() })
     }
 
-    fn value(&self, cell: Scaled<f64>) -> Number {
-        Number::Float(cell.max + cell.sum.ln())
+    fn value(&self, acc: Scaled<f64>) -> Number {
+        Number::Float(acc.max + acc.sum.ln())
     }
 
-    fn show(&self, cell: Scaled<f64>) -> Running {
-        Running::LogSumExp { max: cell.max, sum: cell.sum }
+    fn show(&self, acc: Scaled<f64>) -> Running {
+        Running::LogSumExp { max: acc.max, sum: acc.sum }
     }
 }
 

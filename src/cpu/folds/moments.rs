@@ -2,8 +2,8 @@ use std::marker::PhantomData;
 
 use wide::f64x4;
 
-use super::{Fold, Join, Rows, each_lane};
-use crate::cpu::lanes::{Float, LANES, Vector};
+use super::fold::{Fold, Join, Rows};
+use crate::cpu::lanes::{Float, LANES, Vector, each_lane};
 use crate::ops::Number;
 use crate::walk::Running;
 
@@ -41,14 +41,9 @@ pub struct Sums {
     squares: f64x4,
 }
 
-#[inline(always)]
-fn widened<T: Float>(x: Vector<T>) -> f64x4 {
-    f64x4::from_array(each_lane(|lane| T::unload(x)[lane].widen()))
-}
-
 impl<T: Float> Fold for Moments<T> {
     type Item = T;
-    type Cell = Spread;
+    type Accumulator = Spread;
     type Lanes = Sums;
 
     #[inline(always)]
@@ -57,10 +52,10 @@ impl<T: Float> Fold for Moments<T> {
     }
 
     #[inline(always)]
-    fn see(&self, cell: &mut Spread, x: T, _: i32) {
+    fn see(&self, acc: &mut Spread, x: T, _: i64) {
         let x = x.widen();
         // `x × 0` is NaN for an infinity, as the variance must be.
-        *cell = self.merge(*cell, Spread { count: 1.0, pivot: x, mean: 0.0, squares: x * 0.0 });
+        *acc = self.merge(*acc, Spread { count: 1.0, pivot: x, mean: 0.0, squares: x * 0.0 });
     }
 
     /// The pairwise update of Chan, Golub and LeVeque.
@@ -77,12 +72,12 @@ impl<T: Float> Fold for Moments<T> {
 
     #[inline(always)]
     fn start(&self, sample: Vector<T>) -> Sums {
-        Sums { pivot: widened::<T>(sample), distances: f64x4::splat(0.0), squares: f64x4::splat(0.0) }
+        Sums { pivot: T::widened(sample), distances: f64x4::splat(0.0), squares: f64x4::splat(0.0) }
     }
 
     #[inline(always)]
     fn absorb(&self, lanes: Sums, x: Vector<T>) -> Sums {
-        let distance = widened::<T>(x) - lanes.pivot;
+        let distance = T::widened(x) - lanes.pivot;
         Sums { distances: lanes.distances + distance, squares: lanes.squares + distance * distance, ..lanes }
     }
 
@@ -94,12 +89,12 @@ impl<T: Float> Fold for Moments<T> {
     }
 
     #[inline(always)]
-    fn value(&self, cell: Spread) -> Number {
-        Number::Float(cell.squares)
+    fn value(&self, acc: Spread) -> Number {
+        Number::Float(acc.squares)
     }
 
-    fn show(&self, cell: Spread) -> Running {
-        Running::Moments { count: cell.count, mean: cell.pivot + cell.mean, squares: cell.squares }
+    fn show(&self, acc: Spread) -> Running {
+        Running::Moments { count: acc.count, mean: acc.pivot + acc.mean, squares: acc.squares }
     }
 }
 

@@ -1,14 +1,13 @@
-//! The kernel whose lanes keep apart to the end of a tile: sweep the tile's width four rows at a time.
+//! The kernel for lanes across outputs. It goes over the tile's whole width four rows at a time.
 
-use super::along::PAGE;
 use super::watch::Watch;
-use crate::cpu::folds::{Fold, Rows, each_lane};
-use crate::cpu::lanes::{LANES, Lane};
-use crate::cpu::reader::{Reader, Tile, Window};
+use crate::cpu::folds::{Fold, Rows};
+use crate::cpu::lanes::{LANES, Lane, each_lane};
+use crate::cpu::reader::{Reader, Tile};
+use crate::cpu::window::Window;
+use crate::plan::vector::STREAMS;
 use crate::walk::{Probe, Reading};
 
-/// Memory serves four streams best, and more rows than that would not leave their pointers in registers.
-const ROWS_TOGETHER: usize = 4;
 /// Vectors side by side: a whole cache line of f32 from each row.
 const ABREAST: usize = 4;
 /// Lanes that take more than half of the vector registers end up on the stack.
@@ -24,59 +23,59 @@ pub const fn unrolls<F: Fold, P: Probe>() -> bool {
     shuffles::<F, P>() && size_of::<F::Lanes>() <= 32
 }
 
-pub struct Across<'a, F: Fold> {
+pub struct AcrossRows<'a, F: Fold> {
     pub fold: F,
     pub reader: &'a dyn Reader<F::Item>,
     /// The rows between spills.
     pub block: usize,
     /// The rows that are loaded at a time.
-    pub sweep: usize,
-    /// Whether a sweep takes one row from each quarter of the block, and so continues four long streams.
-    pub spread: bool,
-    /// The lanes' states between the sweeps of a block.
+    pub rows_per_load: usize,
+    /// From this many rows, a load takes one from each quarter of the block, and so continues four long streams.
+    pub spread_from: u64,
+    /// The lanes' states between the loads of a block.
     pub carried: &'a mut [F::Lanes],
     pub scratch: &'a mut [u64],
 }
 
-impl<F: Fold> Across<'_, F> {
-    /// `fresh` says that the cells hold nothing yet, so that the first spill overwrites them.
+impl<F: Fold> AcrossRows<'_, F> {
+    /// `fresh` says that the accumulators hold nothing yet, so that the first spill overwrites them.
     #[inline(never)]
     pub fn reduce<P: Probe>(
         &mut self,
-        cells: &mut [F::Cell],
+        accumulators: &mut [F::Accumulator],
         window: &Window,
         rows: Rows,
         fresh: bool,
         watch: Watch<'_, P>,
     ) {
         let fold = self.fold;
-        let (vectors, tail) = cells.as_chunks_mut::<LANES>();
+        let (vectors, tail) = accumulators.as_chunks_mut::<LANES>();
         let carried = &mut self.carried[..vectors.len()];
         if fresh {
             tail.fill(fold.empty());
         }
         let mut start = 0;
         while start < rows.count {
-            let block = Rows { count: self.block.min(rows.count - start), first: rows.index(start as i32), ..rows };
+            let block = Rows { count: self.block.min(rows.count - start), first: rows.index(start), ..rows };
             let mut first = 0;
-            let quads = block.count / ROWS_TOGETHER;
-            let quads = if self.spread && quads as u64 * window.row_stride.unsigned_abs() >= PAGE { quads } else { 0 };
+            let quads = if block.count as u64 >= self.spread_from { block.count / STREAMS } else { 0 };
             while first < block.count {
-                let (top, count, apart) = match first / ROWS_TOGETHER {
-                    quad if quad < quads => (start + quad, ROWS_TOGETHER, quads),
-                    _ => (start + first, self.sweep.min(block.count - first), 1),
+                let (top, count, apart) = match first / STREAMS {
+                    quad if quad < quads => (start + quad, STREAMS, quads),
+                    _ => (start + first, self.rows_per_load.min(block.count - first), 1),
                 };
                 let part = Window { row_stride: window.row_stride * apart as i64, ..window.part(top, count) };
                 let tile = self.reader.load(&part, self.scratch);
-                let sweep = Sweep { fold, tile, first, count, block, watch: watch.moved(top, 0).spread(apart, 1) };
-                sweep.vectors(carried);
+                let loaded =
+                    LoadedRows { fold, tile, first, count, block, watch: watch.moved(top, 0).spread(apart, 1) };
+                loaded.vectors(carried);
                 if !tail.is_empty() {
-                    sweep.tail(vectors.len() * LANES, tail);
+                    loaded.tail(vectors.len() * LANES, tail);
                 }
                 first += count;
             }
-            for (place, (cells, &lanes)) in vectors.iter_mut().zip(&*carried).enumerate() {
-                watch.moved(0, place * LANES).spill(&fold, fold.spill(lanes, block), cells, fresh && start == 0);
+            for (place, (accumulators, &lanes)) in vectors.iter_mut().zip(&*carried).enumerate() {
+                watch.moved(0, place * LANES).spill(&fold, fold.spill(lanes, block), accumulators, fresh && start == 0);
             }
             start += block.count;
         }
@@ -84,7 +83,7 @@ impl<F: Fold> Across<'_, F> {
 }
 
 /// Some rows of one block.
-struct Sweep<'a, F: Fold, P> {
+struct LoadedRows<'a, F: Fold, P> {
     fold: F,
     tile: Tile<'a, F::Item>,
     first: usize,
@@ -93,7 +92,7 @@ struct Sweep<'a, F: Fold, P> {
     watch: Watch<'a, P>,
 }
 
-impl<F: Fold, P: Probe> Sweep<'_, F, P> {
+impl<F: Fold, P: Probe> LoadedRows<'_, F, P> {
     /// A function of its own, so that the browser's compiler has every register for its loops.
     #[inline(never)]
     fn vectors(&self, carried: &mut [F::Lanes]) {
@@ -103,9 +102,8 @@ impl<F: Fold, P: Probe> Sweep<'_, F, P> {
         }
         let (wide, rest) = carried.split_at_mut(carried.len() / ABREAST * ABREAST);
         // A walk reports each load, so it takes the same rows and vectors by the plain loop.
-        let done =
-            if P::WATCHING || !F::UNROLLED || wide.is_empty() { 0 } else { self.count / ROWS_TOGETHER * ROWS_TOGETHER };
-        for top in (0..done).step_by(ROWS_TOGETHER) {
+        let done = if P::WATCHING || !F::UNROLLED || wide.is_empty() { 0 } else { self.count / STREAMS * STREAMS };
+        for top in (0..done).step_by(STREAMS) {
             match self.fold.as_constant() {
                 Some(fold) => self.four_rows(fold, top, wide),
                 None => self.four_rows(self.fold, top, wide),
@@ -142,19 +140,19 @@ impl<F: Fold, P: Probe> Sweep<'_, F, P> {
     /// Says how many vectors it took.
     #[inline(always)]
     fn down_abreast<const N: usize>(&self, top: usize, left: usize, carried: &mut [F::Lanes]) -> usize {
-        if N > 1 && N * size_of::<F::Lanes>() > REGISTER_BYTES {
+        if N > 1 && N * self.fold.lane_bytes() > REGISTER_BYTES {
             return 0;
         }
         let (fold, groups) = (self.fold, carried.as_chunks_mut::<N>().0);
         for (carried, left) in groups.iter_mut().zip((left..).step_by(N)) {
             let (mut lanes, mut top) = (*carried, top);
             // Only a narrow tile comes here with rows to spare.
-            while unrolls::<F, P>() && N < ABREAST && top + ROWS_TOGETHER <= self.count {
+            while unrolls::<F, P>() && N < ABREAST && top + STREAMS <= self.count {
                 let rows = each_lane(|row| &self.groups::<N>(top + row, left, 1)[0]);
                 for (place, lanes) in lanes.iter_mut().enumerate() {
                     *lanes = fold.absorb_rows(*lanes, each_lane(|row| F::Item::load(rows[row][place])));
                 }
-                top += ROWS_TOGETHER;
+                top += STREAMS;
             }
             for row in top..self.count {
                 for (place, (lanes, &x)) in lanes.iter_mut().zip(&self.groups::<N>(row, left, 1)[0]).enumerate() {
@@ -175,13 +173,14 @@ impl<F: Fold, P: Probe> Sweep<'_, F, P> {
     }
 
     #[inline(never)]
-    fn tail(&self, first_lane: usize, cells: &mut [F::Cell]) {
+    fn tail(&self, first_lane: usize, accumulators: &mut [F::Accumulator]) {
         for row in 0..self.count {
             let (items, index) =
-                (self.tile.lanes(row, first_lane, cells.len()), self.block.index((self.first + row) as i32));
-            for (lane, (cell, &x)) in cells.iter_mut().zip(items).enumerate() {
-                self.fold.see(cell, x, index);
-                self.watch.moved(row, first_lane + lane).read(&self.fold, Reading::Tail, 1, || [*cell]);
+                (self.tile.lanes(row, first_lane, accumulators.len()), self.block.index(self.first + row));
+            for (lane, (acc, &x)) in accumulators.iter_mut().zip(items).enumerate() {
+                self.fold.see(acc, x, index);
+                self.watch.moved(row, first_lane + lane).read(&self.fold, Reading::Tail, 1, || [*acc]);
+                self.watch.moved(row, first_lane + lane).accumulated(&self.fold, *acc);
             }
         }
     }

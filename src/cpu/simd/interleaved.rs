@@ -3,65 +3,55 @@
 
 use bytemuck::Pod;
 
-use super::across::{Across, shuffles, unrolls};
-use super::along::PAGE;
+use super::across::{shuffles, unrolls};
 use super::watch::Watch;
-use crate::cpu::folds::{Fold, Rows, each_lane};
-use crate::cpu::lanes::{LANES, Lane};
-use crate::cpu::reader::Window;
+use crate::cpu::folds::{Fold, Rows};
+use crate::cpu::lanes::{LANES, Lane, each_lane};
 use crate::cpu::shuffles::{of_pairs, of_triples, transposed};
+use crate::plan::vector::Interleaved;
 use crate::walk::{Probe, Reading};
 
 const ANY_WIDTH: usize = 0;
 
-impl<F: Fold> Across<'_, F> {
-    #[inline(never)]
-    pub fn reduce_interleaved<P: Probe>(
-        &mut self,
-        cells: &mut [F::Cell],
-        window: &Window,
-        rows: Rows,
-        fresh: bool,
-        watch: Watch<'_, P>,
-    ) {
-        let whole = Window { lanes: window.lanes * rows.count, lane_stride: 1, rows: 1, ..*window };
-        let items = self.reader.load(&whole, self.scratch).lanes(0, 0, whole.lanes);
-        let (tile, whole_vectors) =
-            (Packed { fold: self.fold, items, rows, fresh, watch }, cells.len() / LANES * LANES);
-        let (vectors, tail) = cells.split_at_mut(whole_vectors);
-        // In a long tile each lane reads a quarter, as a stream of its own. An odd distance keeps them from competing
-        // for the same places in the cache.
-        let quarter = if items.len() >= 4 * PAGE as usize { vectors.len() / LANES } else { 0 };
-        // A known width unrolls the loop and drops its bounds checks. Only the commonest are worth the code.
-        let unrolls = unrolls::<F, P>();
-        match rows.count {
-            2 if unrolls => tile.vectors::<2>(0, vectors),
-            3 if unrolls => tile.vectors::<3>(0, vectors),
-            4 if unrolls => tile.vectors::<4>(0, vectors),
-            8 if unrolls => tile.vectors::<8>(0, vectors),
-            _ => tile.vectors::<ANY_WIDTH>(quarter.saturating_sub(1 - quarter % 2), vectors),
-        }
-        tile.tail(whole_vectors, tail);
-    }
-}
-
 /// A tile whose outputs' elements lie one after another.
-struct Packed<'a, F: Fold, P> {
-    fold: F,
-    items: &'a [F::Item],
-    rows: Rows,
-    fresh: bool,
-    watch: Watch<'a, P>,
+pub struct Packed<'a, F: Fold, P> {
+    pub fold: F,
+    pub items: &'a [F::Item],
+    pub rows: Rows,
+    /// Whether the accumulators hold nothing yet.
+    pub fresh: bool,
+    pub watch: Watch<'a, P>,
 }
 
 impl<F: Fold, P: Probe> Packed<'_, F, P> {
+    #[inline(never)]
+    pub fn reduce(self, accumulators: &mut [F::Accumulator], kernel: &Interleaved) {
+        let whole_vectors = accumulators.len() / LANES * LANES;
+        let (vectors, tail) = accumulators.split_at_mut(whole_vectors);
+        // An odd distance keeps the quarters from competing for the same places in the cache.
+        let quarter = if self.items.len() as u64 >= kernel.spread_from { vectors.len() / LANES } else { 0 };
+        // A known width unrolls the loop and drops its bounds checks. Only the narrowest are worth the code.
+        let unrolls = unrolls::<F, P>();
+        match self.rows.count {
+            2 if unrolls => self.vectors::<2>(0, vectors),
+            3 if unrolls => self.vectors::<3>(0, vectors),
+            4 if unrolls => self.vectors::<4>(0, vectors),
+            5 if unrolls => self.vectors::<5>(0, vectors),
+            6 if unrolls => self.vectors::<6>(0, vectors),
+            7 if unrolls => self.vectors::<7>(0, vectors),
+            8 if unrolls => self.vectors::<8>(0, vectors),
+            _ => self.vectors::<ANY_WIDTH>(quarter.saturating_sub(1 - quarter % 2), vectors),
+        }
+        self.tail(whole_vectors, tail);
+    }
+
     #[inline(always)]
-    fn vectors<const WIDTH: usize>(&self, quarter: usize, cells: &mut [F::Cell]) {
+    fn vectors<const WIDTH: usize>(&self, quarter: usize, accumulators: &mut [F::Accumulator]) {
         let width = if WIDTH == ANY_WIDTH { self.rows.count } else { WIDTH };
         let (fold, rows) = (self.fold, Rows { count: width, ..self.rows });
-        for turn in 0..cells.len() / LANES {
+        for turn in 0..accumulators.len() / LANES {
             let (first, apart) = if turn < quarter { (turn, quarter) } else { (turn * LANES, 1) };
-            let (cells, pitch) = (&mut cells[first..][..(LANES - 1) * apart + 1], apart * width);
+            let (accumulators, pitch) = (&mut accumulators[first..][..(LANES - 1) * apart + 1], apart * width);
             let span = &self.items[first * width..][..(LANES - 1) * pitch + width];
             let watch = self.watch.moved(0, first).spread(1, apart);
             let column = |row: usize| F::Item::load(each_lane(|lane| span[lane * pitch + row]));
@@ -84,21 +74,22 @@ impl<F: Fold, P: Probe> Packed<'_, F, P> {
                 }),
             };
             let spilled = fold.spill(lanes, rows);
-            let mut four = if self.fresh { spilled } else { each_lane(|lane| cells[lane * apart]) };
+            let mut four = if self.fresh { spilled } else { each_lane(|lane| accumulators[lane * apart]) };
             watch.spill(&fold, spilled, &mut four, self.fresh);
-            (0..LANES).for_each(|lane| cells[lane * apart] = four[lane]);
+            (0..LANES).for_each(|lane| accumulators[lane * apart] = four[lane]);
         }
     }
 
     #[inline(always)]
-    fn tail(&self, first_lane: usize, cells: &mut [F::Cell]) {
-        for (lane, cell) in (first_lane..).zip(cells) {
+    fn tail(&self, first_lane: usize, accumulators: &mut [F::Accumulator]) {
+        for (lane, acc) in (first_lane..).zip(accumulators) {
             if self.fresh {
-                *cell = self.fold.empty();
+                *acc = self.fold.empty();
             }
             for (row, &x) in self.items[lane * self.rows.count..][..self.rows.count].iter().enumerate() {
-                self.fold.see(cell, x, self.rows.index(row as i32));
-                self.watch.moved(row, lane).read(&self.fold, Reading::Tail, 1, || [*cell]);
+                self.fold.see(acc, x, self.rows.index(row));
+                self.watch.moved(row, lane).read(&self.fold, Reading::Tail, 1, || [*acc]);
+                self.watch.moved(row, lane).accumulated(&self.fold, *acc);
             }
         }
     }

@@ -1,104 +1,69 @@
-//! Deals a plan's pieces out to threads. Nothing here depends on the fold, so it is downloaded once, and the browser
+//! A plan's chunks as the kernels take them. Nothing here depends on the fold, so it is downloaded once, and the browser
 //! optimises it once.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-
-use super::mixing::Mixing;
-use super::ranks::Ranks;
+use super::tables::{LaneMap, Ranks};
 use super::tiles::Tiles;
-use crate::cpu::output::Panel;
+use crate::cpu::dealer::Dealer;
+use crate::cpu::scatter::Scatter;
+use crate::cpu::window::Window;
 use crate::error::Result;
-use crate::pace::Pace;
-use crate::plan::{Region, StridelabPlan, Tuning};
-use crate::problem::Problem;
+use crate::job::Pace;
+use crate::plan::{Chunk, Kernel, Plan, VectorMethod};
 
 pub struct Schedule<'a> {
-    pub problem: &'a Problem,
-    pub tuning: &'a Tuning,
-    pub plan: StridelabPlan,
+    pub plan: &'a Plan,
+    pub method: &'a VectorMethod,
+    /// What the windows of all the tiles have in common.
+    pub window: Window,
     pub ranks: Ranks,
-    pub mixing: Option<Mixing>,
-    /// A probe is shown every cell, so a walk's panels have no gaps.
-    padded: bool,
-    claimed: AtomicU64,
-    pausing: AtomicBool,
+    pub lane_map: Option<LaneMap>,
+    /// A walk takes the chunks in turn, and shows every accumulator, so it leaves no gaps between them.
+    is_watched: bool,
 }
 
-pub struct Piece {
+/// A chunk that a thread has taken.
+pub struct Claimed {
     pub number: u64,
-    pub panel: Panel,
+    pub chunk: Chunk,
+    pub scatter: Scatter,
     pub tiles: Tiles,
 }
 
-/// Hands one thread's pieces to its argument, one after another.
-pub type Share<'a> = &'a dyn Fn(&mut dyn FnMut(&mut Piece));
+/// Hands one thread's chunks to its argument, one after another.
+pub type Share<'a> = &'a dyn Fn(&mut dyn FnMut(&mut Claimed));
 
 impl<'a> Schedule<'a> {
     #[inline(never)]
-    pub fn new(problem: &'a Problem, tuning: &'a Tuning, padded: bool) -> Box<Self> {
-        let plan = StridelabPlan::new(problem, tuning);
-        let (ranks, mixing) =
-            (Ranks::new(problem, &plan, tuning), plan.tiling.mixed.then(|| Mixing::new(problem, &plan)));
-        Box::new(Self { problem, tuning, plan, ranks, mixing, padded, claimed: 0.into(), pausing: false.into() })
+    pub fn new(plan: &'a Plan, method: &'a VectorMethod, is_watched: bool) -> Box<Self> {
+        let (ranks, lane_map) = match &method.kernel.value {
+            Kernel::Along(along) => (Ranks::new(plan, &method.tile, along), None),
+            Kernel::Across(_) | Kernel::Interleaved(_) | Kernel::Bundled(_) => (Ranks::default(), None),
+            Kernel::Mixed(_) => (Ranks::default(), Some(LaneMap::new(plan, method))),
+        };
+        let (lane_stride, runs) = (method.tile.lane_stride, method.kernel.value.runs());
+        let window = Window { at: 0, lanes: 0, lane_stride, runs, rows: 0, row_stride: 0 };
+        Box::new(Self { plan, method, window, ranks, lane_map, is_watched })
     }
 
-    /// Calls `work` on each thread, and again after each pause, until every piece has been handed out.
-    pub async fn run(&self, threaded: bool, pace: &Pace<'_>, work: &(dyn Fn(Share<'_>) + Sync)) -> Result<()> {
-        while !self.run_until_pause(threaded, pace, work) {
-            pace.host.pause().await?;
-        }
-        Ok(())
+    /// Calls `work` on each thread, and again after each pause, until every chunk has been handed out.
+    pub async fn run(&self, pace: &Pace<'_>, work: &(dyn Fn(Share<'_>) + Sync)) -> Result<()> {
+        let dealer = Dealer::new(self.method.grid.chunks, if self.is_watched { 1 } else { self.method.threads.value });
+        dealer.run(pace, &|hand| work(&|take| hand(&mut |number| self.claim(number, take)))).await
     }
 
-    /// Says whether the run is finished.
+    /// Gives the number of elements in the chunk.
     #[inline(never)]
-    fn run_until_pause(&self, threaded: bool, pace: &Pace<'_>, work: &(dyn Fn(Share<'_>) + Sync)) -> bool {
-        let helpers = if threaded { self.plan.threads(self.problem.view.count(), self.tuning) - 1 } else { 0 };
-        self.pausing.store(false, Relaxed);
-        with_helpers(helpers, &|| work(&|take| self.deal(None, take)), &|| {
-            if helpers > 0 {
-                pace.host.meanwhile();
-            }
-            work(&|take| self.deal(Some((pace, helpers + 1)), take));
-        });
-        self.claimed.load(Relaxed) >= self.plan.grid.pieces()
-    }
-
-    /// Only the caller's thread may ask the host for the `pace`. It reckons that each thread has done as much as it has.
-    #[inline(never)]
-    fn deal(&self, pace: Option<(&Pace<'_>, u64)>, take: &mut dyn FnMut(&mut Piece)) {
-        while !self.pausing.load(Relaxed) {
-            let number = self.claimed.fetch_add(1, Relaxed);
-            if number >= self.plan.grid.pieces() {
-                return;
-            }
-            let (region, panel) = self.place_of(number);
-            take(&mut Piece { number, tiles: Tiles::new(self.problem, &self.plan, &region, &panel), panel });
-            let elements: u64 = region.sizes.iter().product();
-            if pace.is_some_and(|(pace, threads)| pace.is_due_after(elements * threads)) {
-                self.pausing.store(true, Relaxed);
-            }
-        }
+    fn claim(&self, number: u64, take: &mut dyn FnMut(&mut Claimed)) -> u64 {
+        let (chunk, scatter) = self.place_of(number);
+        let (elements, tiles) = (chunk.sizes.iter().product(), Tiles::new(self.plan, self.method, &chunk, &scatter));
+        take(&mut Claimed { number, chunk, scatter, tiles });
+        elements
     }
 
     #[inline(never)]
-    pub fn place_of(&self, piece: u64) -> (Region, Panel) {
-        let StridelabPlan { repartition, tiling, grid, .. } = &self.plan;
-        let region = grid.region(&repartition.loops, piece);
-        let panel = Panel::new(&repartition.loops, &region, tiling.lanes.clone(), self.padded);
-        (region, panel)
+    pub fn place_of(&self, number: u64) -> (Chunk, Scatter) {
+        let chunk = self.method.grid.chunk(self.plan.loops(), number);
+        let scatter = Scatter::new(&self.plan.repartition, &chunk, self.method.tile.lanes.clone(), !self.is_watched);
+        (chunk, scatter)
     }
-}
-
-/// Runs `own` on this thread while `count` threads of the pool run `helper`.
-pub fn with_helpers(count: u64, helper: &(dyn Fn() + Sync), own: &dyn Fn()) {
-    #[cfg(feature = "threads")]
-    if count > 0 {
-        return rayon::in_place_scope(|scope| {
-            (0..count).for_each(|_| scope.spawn(|_| helper()));
-            own();
-        });
-    }
-    let _ = (count, helper);
-    own();
 }

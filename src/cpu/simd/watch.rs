@@ -1,21 +1,17 @@
 //! Tells the probe which elements a vector kernel has in hand. In a timed run all of this compiles away.
 
-use super::mixing::Mixing;
-use super::piece::Kernel;
 use super::schedule::Schedule;
 use crate::cpu::folds::Fold;
-use crate::cpu::reader::Window;
+use crate::cpu::window::Window;
 use crate::layout::Order;
-use crate::plan::StridelabPlan;
-use crate::problem::Problem;
-use crate::walk::{Combining, Event, Probe, Reading, Running, Spot, coordinates_of};
+use crate::plan::Plan;
+use crate::plan::vector::Runs;
+use crate::walk::{Combining, Element, Event, Probe, Reading, Running, coordinates_of};
 
 /// A place in a tile.
 pub struct Watch<'a, P> {
     probe: &'a P,
-    problem: &'a Problem,
-    plan: &'a StridelabPlan,
-    mixing: Option<&'a Mixing>,
+    schedule: &'a Schedule<'a>,
     lane: usize,
     /// Each of these is an offset, and a flat position in the plan's loops.
     at: [i64; 2],
@@ -33,15 +29,13 @@ impl<P> Copy for Watch<'_, P> {}
 
 impl<'a, P: Probe> Watch<'a, P> {
     #[inline(always)]
-    pub fn new<F: Fold>(kernel: &'a Kernel<'a, F, P>, window: &Window, position: i64, row_positions: i64) -> Self {
-        let Schedule { problem, plan, mixing, .. } = kernel.schedule;
-        let inside = || plan.repartition.loops[plan.tiling.lanes.end..].iter().map(|each| each.size as i64).product();
+    pub fn new(schedule: &'a Schedule<'a>, probe: &'a P, window: &Window, position: i64, row_positions: i64) -> Self {
+        let inside =
+            || schedule.plan.loops()[schedule.method.tile.lanes.end..].iter().map(|each| each.size as i64).product();
         let lane_strides = [window.lane_stride, if P::WATCHING { inside() } else { 0 }];
         Self {
-            probe: kernel.probe,
-            problem,
-            plan,
-            mixing: mixing.as_ref(),
+            probe,
+            schedule,
             lane: 0,
             at: [window.at, position],
             row_strides: [window.row_stride, row_positions],
@@ -66,22 +60,29 @@ impl<'a, P: Probe> Watch<'a, P> {
     }
 
     /// The element under this lane, unless it lies over a gap.
-    fn spot(self) -> Option<Spot> {
-        let (plan, [offset, mut position]) = (&self.plan.repartition, self.at);
-        if self.mixing.is_some() {
+    fn element(self) -> Option<Element> {
+        let (Plan { job, repartition, .. }, [mut offset, mut position]) = (self.schedule.plan, self.at);
+        if self.schedule.lane_map.is_some() {
             position -= self.gaps_before()? as i64;
         }
-        let sizes: Vec<u64> = plan.loops.iter().map(|each| each.size).collect();
+        if let (Some(Runs { length, stride }), Some(rows)) = (self.schedule.window.runs, self.schedule.method.tile.rows)
+        {
+            let (blocks, length) = ((self.lane / length) as i64, length as i64);
+            offset += blocks * (stride - length);
+            position += blocks * (repartition.loops[rows].size as i64 - 1) * length;
+        }
+        let sizes: Vec<u64> = repartition.loops.iter().map(|each| each.size).collect();
         let counters = coordinates_of(position as u64, &sizes, Order::C);
-        Some(Spot { offset, ..self.problem.spot(&plan.coordinates(&counters, self.problem.view.rank())) })
+        Some(Element { offset, ..job.element(&repartition.coordinates(&counters, job.view.rank())) })
     }
 
     /// How many of the mixed lanes before this one lie over gaps, unless it does too.
     fn gaps_before(self) -> Option<u64> {
         let (mut rest, mut elements) = (self.lane as u64, 0);
-        for each in &self.plan.repartition.loops[self.plan.tiling.lanes.clone()] {
-            let counter = Some(rest / each.stride as u64).filter(|&counter| counter < each.size)?;
-            (rest, elements) = (rest % each.stride as u64, elements * each.size + counter);
+        let Schedule { plan, method, .. } = self.schedule;
+        for each in &method.loops_as_read(&plan.repartition)[method.tile.lanes.clone()] {
+            let counter = Some(rest / each.stride() as u64).filter(|&counter| counter < each.size)?;
+            (rest, elements) = (rest % each.stride() as u64, elements * each.size + counter);
         }
         (rest == 0).then(|| self.lane as u64 - elements)
     }
@@ -92,59 +93,77 @@ impl<'a, P: Probe> Watch<'a, P> {
         fold: &F,
         how: Reading,
         lanes: usize,
-        states: impl FnOnce() -> [F::Cell; N],
+        states: impl FnOnce() -> [F::Accumulator; N],
     ) {
         self.probe.report(|| self.reading(how, lanes, shown(fold, &states())));
     }
 
     fn reading(self, how: Reading, lanes: usize, mut states: Vec<Running>) -> Event {
         for (lane, state) in (self.lane..).zip(&mut states) {
-            if let (Some(mixing), Running::Winner { index, .. }) = (self.mixing, state) {
-                *index = (*index as i32).wrapping_add(mixing.index_of(lane)).into();
+            if let (Some(lane_map), Running::Winner { index, .. }) = (&self.schedule.lane_map, state) {
+                *index += lane_map.index_of(lane);
             }
         }
-        let spots: Vec<_> = (0..lanes).map(|lane| self.moved(0, lane).spot()).collect();
-        let mut under_states = spots.iter();
+        let elements: Vec<_> = (0..lanes).map(|lane| self.moved(0, lane).element()).collect();
+        let mut under_states = elements.iter();
         states.retain(|_| under_states.next().is_none_or(Option::is_some));
-        Event::Read { how, spots: spots.into_iter().flatten().collect(), states }
+        Event::Read { how, elements: elements.into_iter().flatten().collect(), states }
     }
 
-    /// Puts what four lanes hold into their outputs' cells, which are `fresh` if they hold nothing yet.
+    /// This is now the accumulator of the output under the lane. That of a mixed lane is not yet its output's.
     #[inline(always)]
-    pub fn spill<F: Fold>(self, fold: &F, spilled: [F::Cell; 4], cells: &mut [F::Cell; 4], fresh: bool) {
-        *cells = if fresh { spilled } else { fold.merge_four(*cells, spilled) };
-        // Mixed lanes reach their outputs only when they are sorted out.
-        if self.mixing.is_none() {
-            self.combine(fold, Combining::Spill, || (spilled, *cells));
+    pub fn accumulated<F: Fold>(self, fold: &F, acc: F::Accumulator) {
+        if P::WATCHING
+            && self.schedule.lane_map.is_none()
+            && let Some(Element { output, .. }) = self.element()
+        {
+            self.probe.report(|| Event::Accumulated { output, state: fold.show(acc) });
         }
     }
 
-    /// `parts` have gone into the `cells` of the outputs that lie under `lanes`.
+    /// Puts what four lanes hold into their outputs' accumulators, which are `fresh` if they hold nothing yet.
     #[inline(always)]
-    pub fn sorted<F: Fold>(self, fold: &F, lanes: &[i32], parts: &[F::Cell], cells: &[F::Cell]) {
-        self.probe.report(|| self.combination(Combining::Spill, lanes, shown(fold, parts), shown(fold, cells)));
+    pub fn spill<F: Fold>(
+        self,
+        fold: &F,
+        spilled: [F::Accumulator; 4],
+        accumulators: &mut [F::Accumulator; 4],
+        fresh: bool,
+    ) {
+        *accumulators = if fresh { spilled } else { fold.merge_four(*accumulators, spilled) };
+        // Mixed lanes reach their outputs only when they are sorted out.
+        if self.schedule.lane_map.is_none() {
+            self.combine(fold, Combining::Spill, || (spilled, *accumulators));
+        }
     }
 
-    /// `cells` gives the lanes' states, then those of the `N` outputs that they went into.
+    /// `parts` have gone into the `accumulators` of the outputs that lie under `lanes`.
+    #[inline(always)]
+    pub fn sorted<F: Fold>(self, fold: &F, lanes: &[i32], parts: &[F::Accumulator], accumulators: &[F::Accumulator]) {
+        self.probe.report(|| self.combination(Combining::Spill, lanes, shown(fold, parts), shown(fold, accumulators)));
+    }
+
+    /// `accumulators` gives the lanes' states, then those of the `N` outputs that they went into.
     #[inline(always)]
     pub fn combine<F: Fold, const N: usize>(
         self,
         fold: &F,
         what: Combining,
-        cells: impl FnOnce() -> ([F::Cell; 4], [F::Cell; N]),
+        accumulators: impl FnOnce() -> ([F::Accumulator; 4], [F::Accumulator; N]),
     ) {
         self.probe.report(|| {
-            let (parts, results) = cells();
+            let (parts, results) = accumulators();
             self.combination(what, &[0, 1, 2, 3][..N], shown(fold, &parts), shown(fold, &results))
         });
     }
 
     fn combination(self, what: Combining, lanes: &[i32], parts: Vec<Running>, results: Vec<Running>) -> Event {
-        let outputs = lanes.iter().filter_map(|&lane| self.moved(0, lane as usize).spot()).map(|spot| spot.output);
+        let outputs =
+            lanes.iter().filter_map(|&lane| self.moved(0, lane as usize).element()).map(|element| element.output);
         Event::Combine { what, outputs: outputs.collect(), parts, results }
     }
 }
 
-pub fn shown<F: Fold>(fold: &F, cells: &[F::Cell]) -> Vec<Running> {
-    cells.iter().map(|&cell| fold.show(cell)).collect()
+pub fn shown<F: Fold>(fold: &F, accumulators: &[F::Accumulator]) -> Vec<Running> {
+    accumulators.iter().map(|&acc| fold.show(acc)).collect()
 }

@@ -2,9 +2,44 @@
 
 const THEME_KEY = 'stridelab-theme';
 
-/** @param {string} text */
+/**
+ * Says whether it worked. A page inside another site's is refused the clipboard, and shows the text instead.
+ * @param {string} text
+ */
 export async function copyText(text) {
-  await navigator.clipboard.writeText(text);
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    showToCopy(text);
+    return false;
+  }
+}
+
+/** @param {string} text */
+function showToCopy(text) {
+  const dialog = Object.assign(document.createElement('dialog'), { className: 'to-copy', ariaLabel: 'Text to copy' });
+  dialog.innerHTML = `<p>The browser does not let this page copy. Here is the text, for you to copy.</p>
+    <textarea class="text" rows="10" readonly aria-label="Text to copy"></textarea>
+    <form method="dialog"><button class="btn">Close</button></form>`;
+  const box = /** @type {HTMLTextAreaElement} */ (dialog.querySelector('textarea'));
+  box.value = text;
+  dialog.onclose = () => dialog.remove();
+  document.body.append(dialog);
+  dialog.showModal();
+  box.select();
+}
+
+/**
+ * Nothing else works after a panic, so this builds its own message.
+ * @param {string} message
+ */
+export function reportPanic(message) {
+  console.error(message);
+  const alert = Object.assign(document.createElement('p'), { className: 'complaint fatal', role: 'alert' });
+  const afresh = Object.assign(document.createElement('a'), { href: location.pathname, textContent: 'start afresh' });
+  alert.append('Stridelab has met a fault of its own. Reload the page, or ', afresh, `. To report it, send this page's address and: ${message}`);
+  document.body.append(alert);
 }
 
 /** @param {string} fragment */
@@ -22,10 +57,18 @@ export function saveFile(name, parts) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+export function wasReloaded() {
+  const visits = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
+  return visits.some((visit) => visit.type === 'reload');
+}
+
+/** @param {boolean} tabOnly whether to use what this tab alone sees */
+const storage = (tabOnly) => (tabOnly ? sessionStorage : localStorage);
+
 /** @param {string} key */
-export function recall(key) {
+export function recall(key, tabOnly = false) {
   try {
-    return localStorage.getItem(key);
+    return storage(tabOnly).getItem(key);
   } catch {
     return null;
   }
@@ -36,9 +79,9 @@ export function recall(key) {
  * @param {string} key
  * @param {string} value
  */
-export function remember(key, value) {
+export function remember(key, value, tabOnly = false) {
   try {
-    localStorage.setItem(key, value);
+    storage(tabOnly).setItem(key, value);
     return true;
   } catch {
     return false;
@@ -73,7 +116,7 @@ export function listenForArrivals(onText, onFile) {
    */
   const take = (event, data) => {
     const [file, text] = [data?.files[0], data?.getData('text/plain') ?? ''];
-    const field = event.target instanceof Element && event.target.closest('input:not([type=range]), textarea');
+    const field = event.target instanceof Element && event.target.closest('input:not([type=range]), textarea, .cm-editor');
     const isForField = field && !(field.closest('.scrub') && /[([,x×]/.test(text));
     const isPicture = file?.type.startsWith('image/');
     if (file && !(isPicture && text && event.type === 'paste')) onFile(file);

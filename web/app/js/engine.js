@@ -34,7 +34,7 @@ export async function callEngine(method, request, signal, onProgress) {
   return (await engine()).call(method, request, { signal, onProgress, transfer: request.bytes && [request.bytes.buffer] });
 }
 
-/** A lost engine has taken its buffers with it. @param {number} buffer */
+/** A lost engine has taken its buffers with it. @param {string} buffer */
 export function freeBuffer(buffer) {
   connecting?.then((connection) => connection.call('free', { buffer })).catch(() => {});
 }

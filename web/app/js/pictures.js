@@ -18,16 +18,45 @@ function canvasOf(width, height) {
 }
 
 /**
- * Height × width × channel bytes, with alpha only if some pixel has any.
+ * The numbers in a PNG, JPEG, GIF or WebP file, or nothing for any other.
+ * @param {Blob} file
+ * @param {AbortSignal | undefined} signal
+ */
+async function decodeExactly(file, signal) {
+  const worker = new Worker(new URL('pictures/worker.js', document.baseURI), { type: 'module' });
+  try {
+    return await new Promise((resolve, reject) => {
+      worker.onmessage = ({ data: { picture, failure } }) => (failure ? reject(new Error(failure)) : resolve(picture));
+      worker.onerror = () => reject(new Error("the picture's decoder did not load"));
+      signal?.addEventListener('abort', () => reject(signal.reason));
+      worker.postMessage(file);
+    });
+  } finally {
+    worker.terminate();
+  }
+}
+
+/**
+ * Nothing if the file is no picture.
+ * @param {Blob} file
+ * @param {AbortSignal | undefined} signal
+ */
+export async function decodePicture(file, signal) {
+  return (await decodeExactly(file, signal)) ?? decodeAsShown(file);
+}
+
+/**
+ * The colours that the browser shows for any other kind, with alpha only if some pixel has any.
  * @param {Blob} file
  */
-export async function decodePicture(file) {
+async function decodeAsShown(file) {
   // An image element learns its size from the header, before any pixel is decoded.
   const image = Object.assign(new Image(), { src: URL.createObjectURL(file) });
   try {
-    await new Promise((loaded, failed) => {
-      Object.assign(image, { onload: loaded, onerror: () => failed(new Error('the picture is damaged, or of a kind that this browser cannot read')) });
+    const isPicture = await new Promise((settle) => {
+      Object.assign(image, { onload: () => settle(true), onerror: () => settle(false) });
     });
+    if (!isPicture) return undefined;
     const { naturalWidth: width, naturalHeight: height } = image;
     if (width * height > MOST_PIXELS) throw new Error(`the picture has ${width} × ${height} pixels; the limit is ${MOST_PIXELS}`);
     const context = canvasOf(width, height);
@@ -37,7 +66,7 @@ export async function decodePicture(file) {
     for (let at = 3; opaque && at < data.length; at += 4) opaque = data[at] === 255;
     for (let from = 0, to = 0; opaque && from < data.length; from++) if (from % 4 !== 3) data[to++] = data[from];
     const channels = opaque ? 3 : 4;
-    return { shape: [height, width, channels], values: new Uint8Array(data.buffer, 0, height * width * channels) };
+    return { shape: [height, width, channels], dtype: 'u8', asShown: true, values: new Uint8Array(data.buffer, 0, height * width * channels) };
   } finally {
     URL.revokeObjectURL(image.src);
   }

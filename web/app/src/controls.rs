@@ -2,123 +2,36 @@
 
 use std::time::Duration;
 
-use leptos::ev::{KeyboardEvent, PointerEvent};
-use leptos::html::Input;
 use leptos::prelude::*;
-use stridelab::internals::Result;
+use stridelab_lab::state::State;
+use stridelab_lab::words::Rich;
 
 use crate::browser;
-use crate::draw::Rich;
-use crate::state::State;
+use crate::reactive::memo;
 use crate::store::{Place, store};
-
-/// The pixels of drag for each step of a scrubbed number.
-const SCRUB_PIXELS: i32 = 8;
+use crate::text::ToView;
 
 /// Why the last edit here was refused.
 #[component]
 pub fn Complaint(place: Place) -> impl IntoView {
     let store = store();
     let lead = if place == Place::Address { "The address cannot be used: " } else { "Not applied: " };
-    move || store.complaint_at(place).map(|message| view! { <p class="complaint" role="alert">{lead}{message}"."</p> })
-}
-
-/// A text field over one part of the state. It redraws at each keystroke, and enters the history when it is left.
-/// With a `step`, its number can also be dragged, or stepped by the arrow keys and on a phone by buttons.
-pub fn field(
-    label: String,
-    place: Place,
-    step: Option<fn(&State) -> i64>,
-    get: impl Fn(&State) -> String + Copy + Send + Sync + 'static,
-    set: impl Fn(&mut State, &str) -> Result<()> + Copy + Send + Sync + 'static,
-) -> AnyView {
-    let store = store();
-    let (get, set) = (
-        Callback::new(move |()| store.read(get)),
-        Callback::new(move |text: String| store.preview(place, |state| set(state, &text))),
-    );
-    any_field(label, place, step, get, set)
-}
-
-fn any_field(
-    label: String,
-    place: Place,
-    step: Option<fn(&State) -> i64>,
-    get: Callback<(), String>,
-    set: Callback<String, bool>,
-) -> AnyView {
-    let (store, input) = (store(), NodeRef::<Input>::new());
-    let typing = StoredValue::new(false);
-    Effect::new(move || {
-        let text = get.run(());
-        // What is being typed stays as typed.
-        let typed = std::mem::take(&mut *typing.write_value());
-        if let Some(input) = input.get().filter(|input| !typed && input.value() != text) {
-            input.set_value(&text);
-        }
-    });
-    let nudge = move |steps: i32| {
-        let (current, unit) = (untrack(|| get.run(())).parse::<i64>(), step.map(|step| store.peek(step)));
-        matches!((current, unit), (Ok(current), Some(unit)) if set.run((current + i64::from(steps) * unit).to_string()))
-    };
-    let nudge_and_commit = move |steps| {
-        if nudge(steps) {
-            store.commit();
-        }
-    };
-    let on_key = move |event: KeyboardEvent| {
-        if let (Some(steps), Some(_)) =
-            ([("ArrowUp", 1), ("ArrowDown", -1)].iter().find(|key| key.0 == event.key()), step)
-        {
-            event.prevent_default();
-            nudge_and_commit(steps.1);
-        }
-    };
-    // Where the drag last stepped, and whether it has.
-    let drag = StoredValue::new(None::<(i32, bool)>);
-    let on_down = move |event: PointerEvent| {
-        if let (Some(input), true) = (input.get(), step.is_some() && event.pointer_type() == "mouse") {
-            drag.set_value(Some((event.client_x(), false)));
-            _ = input.set_pointer_capture(event.pointer_id());
-        }
-    };
-    let on_move = move |event: PointerEvent| {
-        let Some((from, _)) = drag.get_value() else { return };
-        let steps = (event.client_x() - from) / SCRUB_PIXELS;
-        if steps != 0 {
-            nudge(steps);
-            drag.set_value(Some((from + steps * SCRUB_PIXELS, true)));
-        }
-    };
-    let on_up = move |_| {
-        if drag.write_value().take().is_some_and(|(_, moved)| moved) {
-            store.commit();
-        }
-    };
-    let stepper = |sign: &'static str, verb: &str, steps: i32| {
-        let label = format!("{verb} {label}");
-        step.map(|_| view! { <button class="stepper" aria-label=label on:click=move |_| nudge_and_commit(steps)>{sign}</button> })
-    };
-    view! {
-        <span class="field" class:scrub=step.is_some()>
-            {stepper("−", "Decrease", -1)}
-            <input
-                node_ref=input
-                aria-label=label.clone()
-                placeholder=(place == Place::View).then_some("x[::2, ::-1].T")
-                autocomplete="off"
-                spellcheck="false"
-                on:input=move |event| typing.set_value(set.run(event_target_value(&event)))
-                on:change=move |_| store.commit()
-                on:keydown=on_key
-                on:pointerdown=on_down
-                on:pointermove=on_move
-                on:pointerup=on_up
-            />
-            {stepper("+", "Increase", 1)}
-        </span>
+    move || {
+        store.complaint_at(place).map(|message| {
+            // The lines after the first are a table, such as two shapes lined up.
+            let (message, table) = message
+                .split_once(":\n")
+                .map_or((message.clone(), None), |(it, table)| (it.into(), Some(table.to_owned())));
+            view! {
+                <p class="complaint" role="alert">
+                    {lead}
+                    {message}
+                    "."
+                    {table.map(|table| view! { <samp>{table}</samp> })}
+                </p>
+            }
+        })
     }
-    .into_any()
 }
 
 /// Choices with their labels, the one that is chosen, and what choosing does.
@@ -138,9 +51,18 @@ impl Choices {
         let (values, labels): (Vec<T>, Vec<String>) =
             options.into_iter().map(|(value, label)| (value, label.to_string())).unzip();
         let listed = values.clone();
-        let chosen =
-            Memo::new(move |_| Some(get()).and_then(|current| listed.iter().position(|value| *value == current)));
-        Self { labels, chosen, choose: Callback::new(move |place: usize| set(values[place])) }
+        let chosen = move || Some(get()).and_then(|current| listed.iter().position(|value| *value == current));
+        Self::of_places(labels, Box::new(chosen), Box::new(move |place| set(values[place])))
+    }
+
+    /// Not generic, so that the page holds its code once.
+    #[inline(never)]
+    fn of_places(
+        labels: Vec<String>,
+        chosen: Box<dyn Fn() -> Option<usize> + Send + Sync>,
+        choose: Box<dyn Fn(usize) + Send + Sync>,
+    ) -> Self {
+        Self { labels, chosen: memo(chosen), choose: Callback::new(choose) }
     }
 
     pub fn menu(self, label: &'static str) -> AnyView {
@@ -152,16 +74,34 @@ impl Choices {
             select.set_selected_index(chosen.get_untracked().map_or(-1, |place| place as i32));
         };
         let option = move |(place, text): (usize, String)| view! { <option prop:selected=move || chosen.get() == Some(place)>{text}</option> };
-        view! { <span class="pick"><select aria-label=label on:change=on_change>{labels.into_iter().enumerate().map(option).collect_view()}</select></span> }
-            .into_any()
+        view! {
+            <span class="pick">
+                <select aria-label=label on:change=on_change>
+                    {labels.into_iter().enumerate().map(option).collect_view()}
+                </select>
+            </span>
+        }
+        .into_any()
     }
 
     pub fn segments(self, label: &'static str) -> AnyView {
         let Self { labels, chosen, choose } = self;
         let segment = move |(place, text): (usize, String)| {
-            view! { <button aria-pressed=move || (chosen.get() == Some(place)).to_string() on:click=move |_| choose.run(place)>{text}</button> }
+            view! {
+                <button
+                    aria-pressed=move || (chosen.get() == Some(place)).to_string()
+                    on:click=move |_| choose.run(place)
+                >
+                    {text}
+                </button>
+            }
         };
-        view! { <div class="seg" role="group" aria-label=label>{labels.into_iter().enumerate().map(segment).collect_view()}</div> }.into_any()
+        view! {
+            <div class="seg" role="group" aria-label=label>
+                {labels.into_iter().enumerate().map(segment).collect_view()}
+            </div>
+        }
+        .into_any()
     }
 }
 
@@ -172,13 +112,27 @@ pub fn named<T: Copy + ToString>(values: &[T]) -> impl Iterator<Item = (T, Strin
 
 pub fn switch(label: &'static str, on: impl Into<Signal<bool>>, toggle: impl Fn() + 'static) -> AnyView {
     let on = on.into();
-    view! { <button class="sw" role="switch" aria-label=label aria-checked=move || on.get().to_string() on:click=move |_| toggle()></button> }
-        .into_any()
+    view! {
+        <button
+            class="sw"
+            role="switch"
+            aria-label=label
+            aria-checked=move || on.get().to_string()
+            on:click=move |_| toggle()
+        ></button>
+    }
+    .into_any()
 }
 
 /// A row of the sidebar.
 pub fn setting(label: impl Into<Rich>, control: AnyView) -> AnyView {
-    view! { <div class="kv"><span>{label.into().view()}</span>{control}</div> }.into_any()
+    view! {
+        <div class="kv">
+            <span>{label.into().view()}</span>
+            {control}
+        </div>
+    }
+    .into_any()
 }
 
 pub fn toggle<T: PartialEq>(list: &mut Vec<T>, item: T) {
@@ -195,7 +149,12 @@ pub fn media(query: &str) -> Signal<bool> {
     let signal = RwSignal::new(holds());
     let listener = window_event_listener(leptos::ev::resize, move |_| signal.set(holds()));
     on_cleanup(move || listener.remove());
-    Memo::new(move |_| signal.get()).into()
+    memo(move || signal.get()).into()
+}
+
+/// A wide window with little height, as on a small laptop.
+pub fn short_screen() -> Signal<bool> {
+    media("(min-width: 1100px) and (max-height: 780px)")
 }
 
 pub fn copy_button(label: &'static str, text: impl Fn() -> String + 'static) -> AnyView {
@@ -203,13 +162,72 @@ pub fn copy_button(label: &'static str, text: impl Fn() -> String + 'static) -> 
     let copy = move |_| {
         let text = text();
         wasm_bindgen_futures::spawn_local(async move {
-            shown.try_set(if browser::copy_text(&text).await.is_ok() {
-                "Copied"
-            } else {
-                "The browser refused to copy"
-            });
-            set_timeout(move || _ = shown.try_set(label), Duration::from_secs(2));
+            if browser::copy_text(&text).await.is_truthy() {
+                shown.try_set("Copied");
+                set_timeout(move || _ = shown.try_set(label), Duration::from_secs(2));
+            }
         });
     };
-    view! { <button class="btn" aria-live="polite" on:click=copy>{shown}</button> }.into_any()
+    view! {
+        <button class="btn" aria-live="polite" on:click=copy>
+            {shown}
+        </button>
+    }
+    .into_any()
+}
+
+/// A row of the sidebar with a menu over one part of the state.
+pub fn menu<T: Copy + PartialEq + Send + Sync + 'static>(
+    label: &'static str,
+    place: Place,
+    options: impl IntoIterator<Item = (T, impl ToString)>,
+    get: fn(&State) -> T,
+    set: fn(&mut State, T),
+) -> AnyView {
+    let store = store();
+    setting(
+        label,
+        Choices::new(options, move || store.read(get), move |value| store.edit(place, |state| set(state, value)))
+            .menu(label),
+    )
+}
+
+/// Folded away until it is asked for, except at an address from before there was code, which opens as it did.
+pub fn fold(title: &'static str, contents: AnyView) -> AnyView {
+    let is_open = store().watch(|state| state.walk.version == 1);
+    view! {
+        <details class="fold" open=is_open>
+            <summary>{title}</summary>
+            {contents}
+        </details>
+    }
+    .into_any()
+}
+
+pub fn button(label: &'static str, press: impl Fn() + 'static) -> AnyView {
+    any_button("btn", label, Box::new(press))
+}
+
+pub fn link(label: &'static str, press: impl Fn() + 'static) -> AnyView {
+    any_button("link note", label, Box::new(press))
+}
+
+/// Not generic, so that the page holds its code once.
+#[inline(never)]
+fn any_button(class: &'static str, label: &'static str, press: Box<dyn Fn()>) -> AnyView {
+    view! {
+        <button class=class on:click=move |_| press()>
+            {label}
+        </button>
+    }
+    .into_any()
+}
+
+pub fn complaint(message: String) -> AnyView {
+    view! {
+        <p class="complaint in-lines" role="alert">
+            {message}
+        </p>
+    }
+    .into_any()
 }

@@ -1,29 +1,33 @@
-//! The playground. It draws what the library plans and traces, and decides nothing about arrays.
+//! The playground. It shows what `web/lab` makes of the state, and sends edits back.
 
 mod browser;
 mod builder;
 mod controls;
-mod draw;
+mod drawing;
 mod engine;
 mod explore;
-mod glossary;
+mod field;
 mod header;
 mod history;
 mod learn;
+mod offers;
 mod own;
+mod own_loop;
 mod race;
-mod shelf;
-mod state;
+mod reactive;
+mod reader;
+mod source;
 mod store;
-mod words;
+mod text;
 
 use leptos::prelude::*;
+use stridelab_lab::state::{State, Tab};
 
 use controls::Complaint;
-use state::{State, Tab};
 use store::{Place, Store};
 
 fn main() {
+    std::panic::set_hook(Box::new(|panic| browser::report_panic(&panic.to_string())));
     browser::restore_theme();
     wasm_bindgen_futures::spawn_local(async {
         browser::settle_hosting(State::from_address(&history::History::fragment()).is_ok_and(|state| state.embed))
@@ -39,15 +43,16 @@ fn main() {
 fn App() -> impl IntoView {
     let store = Store::provide();
     race::Races::provide();
-    own::Own::provide(store);
+    own::Own::provide(store).listen();
     learn::Progress::provide();
-    let (tab, embed) = (store.watch(|state| state.tab), store.watch(|state| state.embed));
+    let (tab, is_bare) = (store.watch(|state| state.tab), store.watch(|state| state.embed || state.is_presenting()));
     view! {
-        <Show when=move || !embed.get()>
+        <Show when=move || !is_bare.get()>
             <header::Header />
         </Show>
         <div class="banner">
             <Complaint place=Place::Address />
+            <learn::WayBack />
             <own::Notices />
             {move || (tab.get() == Tab::Explore).then(|| (own::ViewSteps(), own::Pictures()))}
         </div>
@@ -57,6 +62,6 @@ fn App() -> impl IntoView {
             Tab::Learn => learn::Learn().into_any(),
         }}
         <own::Sheets />
-        <glossary::Definitions />
+        <text::Definitions />
     }
 }

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use stridelab::Storage;
-use stridelab::internals::Result;
+use stridelab::error::Result;
+use stridelab_lab::explore::{Pointer, Replay, Scene, Warps};
+use stridelab_lab::race::Setup;
+use stridelab_lab::state::{Editor, Shelf, State, Subject};
 
-use crate::explore::{Pointer, Scene};
 use crate::history::History;
-use crate::shelf::Shelf;
-use crate::state::State;
+use crate::reactive::memo;
+
+type Edit<'a, T> = Box<dyn FnOnce(&mut T) -> Result<()> + 'a>;
 
 /// Earlier files are let go once they take more than this.
 const SHELF_BYTES: usize = 256 << 20;
@@ -18,6 +20,8 @@ const SHELF_BYTES: usize = 256 << 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Address,
+    Code,
+    Answer,
     Layout,
     View,
     Reduction,
@@ -27,18 +31,29 @@ pub enum Place {
 
 #[derive(Clone, Copy)]
 pub struct Store {
-    /// Always valid: an edit that would break it is refused.
-    state: RwSignal<State>,
+    editor: RwSignal<Editor>,
     complaint: RwSignal<Option<(Place, String)>>,
     history: History,
     pub scene: Memo<Arc<Scene>>,
+    /// Only while they are shown.
+    pub warps: Memo<Option<Arc<Warps>>>,
     pub pointer: RwSignal<Option<Pointer>>,
+    /// The last press on a cell, with its slot if that was in memory. A question may take it for its answer.
+    pub pressed: RwSignal<Option<Option<i64>>>,
+    /// What Explore last showed, for a teacher to put into a lesson.
+    pub explored: StoredValue<Option<State>>,
     pub playing: RwSignal<bool>,
     /// On a phone, whether the builder's sheet is up.
     pub editing: RwSignal<bool>,
     /// The view expression as it was last typed, even if it was refused.
     pub typed_view: RwSignal<String>,
-    /// People's own values by name, so that Back finds them again. The latest is last.
+    /// Whether the last edit was one that no code spells, so that the page went on from a built layout.
+    pub has_left_code: RwSignal<bool>,
+    /// Whether Race is to start as soon as it opens.
+    pub wants_race: StoredValue<bool>,
+    /// Whether the history's entry is the one that typing code has made.
+    is_typing_code: StoredValue<bool>,
+    /// People's own values, so that Back finds them again.
     shelf: StoredValue<Shelf>,
 }
 
@@ -48,22 +63,35 @@ pub fn store() -> Store {
 
 impl Store {
     pub fn provide() -> Self {
-        let state = RwSignal::new(State::default());
-        let staged =
-            Memo::new(move |_| state.with(|state| (state.subject.clone(), state.walk.clone(), state.results_hidden)));
+        let editor = RwSignal::new(Editor::new(State::from_fragment("").unwrap_or_default()));
+        let staged = memo(move || {
+            editor.with(|Editor { state, .. }| (state.subject.clone(), state.walk.clone(), state.results_hidden))
+        });
         let scene = move |_: Option<&Arc<Scene>>| {
             let (subject, walk, hidden) = staged.get();
-            Arc::new(Scene::new(subject, walk, hidden))
+            // Code can make a layout that is too large for any job, and that is drawn with no scene.
+            Arc::new(Scene::new(if subject.job().is_ok() { subject } else { Subject::default() }, walk, hidden))
         };
+        let warps = memo(move || {
+            let state = &editor.read().state;
+            let warps = || Warps::new(&Setup::new(state).subject, &state.subject, &state.walk.off).ok();
+            state.shows_warps().then(warps).flatten().map(Arc::new)
+        });
         let store = Self {
-            state,
+            editor,
             complaint: RwSignal::new(None),
             history: History::new(),
             scene: Memo::new_with_compare(scene, |_, _| true),
+            warps,
             pointer: RwSignal::new(None),
+            pressed: RwSignal::new(None),
+            explored: StoredValue::new(None),
             playing: RwSignal::new(false),
             editing: RwSignal::new(false),
             typed_view: RwSignal::new(String::new()),
+            has_left_code: RwSignal::new(false),
+            wants_race: StoredValue::new(false),
+            is_typing_code: StoredValue::new(false),
             shelf: StoredValue::new(Shelf::new(SHELF_BYTES)),
         };
         store.follow_address();
@@ -76,21 +104,31 @@ impl Store {
         self.history.forget_pending();
         self.playing.set(false);
         let with_values = |mut state: State| {
-            state.subject.given = self.shelf.read_value().get(&state.subject.file);
+            if state.code.is_none() {
+                state.subject.given = self.shelf.read_value().get(&state.subject.file_id);
+            }
             state
         };
-        self.settle(Place::Address, State::from_address(&History::fragment()).map(with_values));
+        let opened = State::from_fragment(&History::fragment()).map(with_values);
+        self.is_typing_code.set_value(false);
+        self.settle(Place::Address, Box::new(|editor| opened.map(|state| *editor = Editor::new(state))));
     }
 
-    /// Returns a name that no other values have had.
-    pub fn shelve(self, name: &str, values: &Arc<Storage>) -> String {
-        self.shelf.write_value().put(name, values)
+    pub fn shelve(self, subject: &Subject) {
+        subject.given.iter().for_each(|values| self.shelf.write_value().put(&subject.file_id, values));
     }
 
-    fn settle(self, place: Place, outcome: Result<State>) -> bool {
+    /// Says whether the change was accepted. Edits are boxed, so that the page holds this code once.
+    #[inline(never)]
+    fn settle(self, place: Place, change: Edit<'_, Editor>) -> bool {
+        let mut editor = self.editor.get_untracked();
+        let (had_code, outcome) = (editor.state.code.is_some(), change(&mut editor));
+        let has_left = had_code || self.has_left_code.get_untracked();
+        self.has_left_code.set(has_left && editor.state.code.is_none() && place != Place::Address);
         self.complaint.set(outcome.as_ref().err().map(|error| (place, error.to_string())));
         self.pointer.set(None);
-        outcome.map(|state| self.state.set(state)).is_ok()
+        self.editor.set(editor);
+        outcome.is_ok()
     }
 
     /// A part of the state, which wakes its readers only when it changes.
@@ -98,42 +136,75 @@ impl Store {
         self,
         part: impl Fn(&State) -> T + Send + Sync + 'static,
     ) -> Memo<T> {
-        Memo::new(move |_| self.state.with(&part))
+        memo(move || self.read(&part))
     }
 
     pub fn read<T>(self, part: impl FnOnce(&State) -> T) -> T {
-        self.state.with(part)
+        part(&self.editor.read().state)
     }
 
     pub fn peek<T>(self, part: impl FnOnce(&State) -> T) -> T {
-        self.state.with_untracked(part)
+        part(&self.editor.read_untracked().state)
     }
 
     pub fn complaint_at(self, place: Place) -> Option<String> {
         self.complaint.get().filter(|(at, _)| *at == place).map(|(_, message)| message)
     }
 
-    /// Redraws for an edit that is still going on, such as typing or dragging. Says whether it was accepted.
+    /// Redraws for an edit that is still going on, such as dragging. Says whether it was accepted.
     pub fn preview(self, place: Place, edit: impl FnOnce(&mut State) -> Result<()>) -> bool {
-        let mut state = self.state.get_untracked();
-        let edited = edit(&mut state).and_then(|()| state.subject.problem());
-        state.subject.drop_outdated_origin();
-        // A step or a stage means nothing in another walk or plan.
-        if self.peek(|old| (&old.subject.axes, &old.walk) != (&state.subject.axes, &state.walk)) {
-            (state.step, state.stage) = (0, None);
+        self.apply(place, Box::new(edit))
+    }
+
+    #[inline(never)]
+    fn apply(self, place: Place, edit: Edit<'_, State>) -> bool {
+        self.settle(place, Box::new(|editor| editor.apply(edit)))
+    }
+
+    /// The same for a field's text so far.
+    pub fn type_text(self, place: Place, edit: impl FnOnce(&mut State) -> Result<()>) -> bool {
+        self.settle(place, Box::new(|editor| editor.type_text(edit)))
+    }
+
+    pub fn end_typing(self) {
+        self.editor.update_untracked(Editor::end_typing);
+    }
+
+    /// The editor's text, with the cursor in this line. A stretch of typing makes one entry in the history.
+    pub fn type_code(self, text: &str, line: usize) {
+        let is_edit = self.peek(|state| state.code.as_ref().is_none_or(|code| code.script.text != text));
+        self.playing.set(false);
+        if !self.preview(Place::Code, |state| state.type_code(text, line)) {
+            return;
         }
-        self.settle(place, edited.map(|_| state))
+        if is_edit && !self.is_typing_code.get_value() {
+            self.commit();
+            self.is_typing_code.set_value(true);
+        } else {
+            self.history.replace(self.peek(State::to_address));
+        }
+    }
+
+    pub fn open_code(self, text: &str, line: Option<usize>) {
+        self.playing.set(false);
+        self.try_edit(Place::Code, |state| state.open_code(text, line));
     }
 
     /// Makes the state as it stands an entry that Back returns to.
     pub fn commit(self) {
+        self.is_typing_code.set_value(false);
         // An embedded page shares its host's history, and must leave Back to the host.
         let write = if self.peek(|state| state.embed) { History::replace } else { History::push };
         write(self.history, self.peek(State::to_address));
     }
 
     pub fn try_edit(self, place: Place, edit: impl FnOnce(&mut State) -> Result<()>) {
-        if self.preview(place, edit) {
+        self.apply_and_commit(place, Box::new(edit));
+    }
+
+    #[inline(never)]
+    fn apply_and_commit(self, place: Place, edit: Edit<'_, State>) {
+        if self.apply(place, edit) {
             self.commit();
         }
     }
@@ -146,13 +217,20 @@ impl Store {
     }
 
     /// A change of viewpoint, which replaces the history's entry.
-    pub fn glance(self, change: impl FnOnce(&mut State)) {
-        self.state.update(change);
+    pub fn glance(self, change: impl Fn(&mut State)) {
+        self.glance_by(&change);
+    }
+
+    #[inline(never)]
+    fn glance_by(self, change: &dyn Fn(&mut State)) {
+        self.editor.update(|editor| editor.glance(change));
         self.history.replace(self.peek(State::to_address));
     }
 
     pub fn last_step(self) -> usize {
-        self.scene.with(|scene| scene.trace.steps.len().saturating_sub(1))
+        let of_loop = self.read(|state| state.drawn()?.run().map(Replay::last_step_of));
+        let of_warps = || self.warps.read().as_ref().map(|warps| warps.last_round());
+        of_loop.or_else(of_warps).unwrap_or_else(|| self.scene.with(|scene| scene.trace.steps.len().saturating_sub(1)))
     }
 
     pub fn step(self) -> usize {

@@ -1,38 +1,26 @@
 // The public interface, as stridelab.d.ts declares it.
+import { blobOf, copyOf, dtypeOf, fill, sizeOf, writeThrough } from './bytes.js';
 import { connect, refusal } from './connection.js';
+import { destinationOf, foldOf, viewOf } from './spellings.js';
 
-/** @import { Buffer, DType, Engine, Entry } from './stridelab.js' */
+/** @import { Buffer, DType, Engine, Entry, Operand, RunOptions, Values } from './stridelab.js' */
 
-const MAX_BYTES = 2 ** 30;
-const VIEW_KEYS = ['shape', 'strides', 'offset'];
-const SHARED_KEYS = [...VIEW_KEYS, 'axes', 'op', 'threads'];
-
-/** @type {Record<string, DType>} */
-const DTYPE_OF_CLASS = {
-  Float16Array: 'f16',
-  Float32Array: 'f32',
-  Float64Array: 'f64',
-  Int8Array: 'i8',
-  Int16Array: 'i16',
-  Int32Array: 'i32',
-  BigInt64Array: 'i64',
-  Uint8Array: 'u8',
-  Uint8ClampedArray: 'u8',
-  Uint16Array: 'u16',
-  Uint32Array: 'u32',
-  BigUint64Array: 'u64',
-};
+const LONGEST_TEXT = 1e6;
 
 /**
- * @param {{ threads?: number, baseUrl?: string | URL }} [options]
+ * @param {{ threads?: number, baseUrl?: string | URL, inline?: boolean }} [options]
  * @returns {Promise<Engine>}
  */
 export async function createEngine(options) {
   const connection = await connect(options ?? {});
   const { backends, threads, adapter, softwareAdapter } = connection.capabilities;
-  /** @type {WeakMap<Buffer, number>} */
+  /** @type {WeakMap<Buffer, string>} */
   const ids = new WeakMap();
+  /** A buffer's own bytes in shared memory, or a mark while a write may be moving them. @type {WeakMap<Buffer, Uint8Array | symbol>} */
+  const windows = new WeakMap();
   let filesOpened = 0;
+  /** Carries results for `out` from the worker, and is used again because its pages are already touched. @type {Uint8Array | undefined} */
+  let shuttle;
 
   /** @param {Buffer} buffer */
   function idOf(buffer) {
@@ -44,12 +32,42 @@ export async function createEngine(options) {
 
   /**
    * @param {DType} dtype
-   * @param {{ id: number, length: number }} stored
+   * @param {{ id: string, length: number, window?: Uint8Array }} stored
    */
-  function handle(dtype, { id, length }) {
+  function handle(dtype, { id, length, window }) {
     const buffer = Object.freeze({ dtype, length });
     ids.set(buffer, id);
+    if (window) windows.set(buffer, window);
     return buffer;
+  }
+
+  /**
+   * @param {Buffer[]} inputs
+   * @param {object} request
+   * @param {RunOptions & { keep?: boolean, out?: Values }} options
+   */
+  async function run(inputs, request, { threads, backend, gpuKernel, keep, out, signal }) {
+    const [buffer, second] = inputs.map(idOf);
+    const whole = { ...request, buffer, second, threads, backend, gpuKernel, keep };
+    if (out !== undefined && out !== null) return runInto(out, whole, signal);
+    const { id, length, window, ...result } = await connection.call('run', whole, { signal });
+    return id ? { ...result, buffer: handle(result.dtype, { id, length, window }) } : result;
+  }
+
+  /**
+   * @param {Values} out
+   * @param {{ keep?: boolean }} request
+   * @param {AbortSignal} [signal]
+   */
+  async function runInto(out, request, signal) {
+    if (!ArrayBuffer.isView(out)) throw refusal('invalid_argument', 'out must be a typed array');
+    if (request.keep) throw refusal('invalid_argument', 'a result is either kept or put in out; give only one');
+    const into = shuttle?.length === out.byteLength ? shuttle : undefined;
+    shuttle = undefined;
+    const result = await connection.call('run', { ...request, into }, { signal, transfer: into ? [into.buffer] : [] });
+    fill(out, result.values);
+    shuttle = new Uint8Array(result.values.buffer);
+    return { ...result, values: out };
   }
 
   /**
@@ -59,9 +77,14 @@ export async function createEngine(options) {
    */
   async function load(request, { dtype = 'u8', shape }, { signal, onProgress }) {
     if (onProgress && typeof onProgress !== 'function') throw refusal('invalid_argument', 'onProgress must be a function');
-    const bytes = shape.reduce((product, size) => product * size, Number(dtype.match(/\d+/) ?? 8) / 8);
+    const bytes = shape.reduce((product, size) => product * size, sizeOf(dtype));
     const stored = await connection.call('load', request, { signal, onProgress: onProgress && ((done) => onProgress(done / bytes)) });
-    onProgress?.(1);
+    try {
+      onProgress?.(1);
+    } catch (error) {
+      await connection.call('free', { buffer: stored.id });
+      throw error;
+    }
     return handle(dtype, stored);
   }
 
@@ -77,8 +100,8 @@ export async function createEngine(options) {
     async open(file) {
       const source = { blob: blobOf(file), token: ++filesOpened };
       /** @type {Entry[]} */
-      const entries = await connection.call('open', source);
-      return entries.map((entry, place) => ({ ...entry, load: (options) => load({ ...source, place }, entry, options ?? {}) }));
+      const entries = (await connection.call('open', source)).map(withViewSpread);
+      return entries.map((entry, place) => ({ ...entry, load: (options) => load({ file: source, place }, entry, options ?? {}) }));
     },
 
     async free(buffer) {
@@ -88,21 +111,81 @@ export async function createEngine(options) {
     },
 
     async reduce(buffer, reduction) {
-      const request = { ...pick(reduction, [...SHARED_KEYS, 'params', 'keepdims', 'backend']), buffer: idOf(buffer) };
-      return connection.call('reduce', request, { signal: reduction.signal });
+      const view = viewOf(checked(reduction));
+      const { keepdims, ...fold } = foldOf(reduction);
+      return run([buffer], { job: { view, ...fold }, keepdims }, reduction);
+    },
+
+    /** @param {Operand} x @param {any} [given] */
+    async copy(x, given) {
+      const options = checked(given ?? {});
+      const view = viewOf(checked(x, 'x'));
+      if (options.reduce) throw refusal('invalid_argument', 'copy takes no reduce; call reduce on the view itself');
+      return run([x.buffer], { job: { view, destination: destinationOf(options, [x.shape]) } }, options);
+    },
+
+    /** @param {Operand} x @param {Operand} y @param {any} options */
+    async combine(x, y, options) {
+      const inputs = { view: viewOf(checked(x, 'x')), second: { op: checked(options).op, view: viewOf(checked(y, 'y')) } };
+      const destination = destinationOf(options, [x.shape, y.shape]);
+      if (options.reduce === undefined || options.reduce === null) return run([x.buffer, y.buffer], { job: { ...inputs, destination } }, options);
+      if (destination.outStrides || destination.dtype) {
+        throw refusal('invalid_argument', 'a reduction decides the type and the order of its result, so reduce takes neither dtype nor outStrides');
+      }
+      const shape = x.shape?.length < y.shape?.length ? y.shape : x.shape;
+      const { keepdims, ...fold } = foldOf({ ...checked(options.reduce, 'reduce'), shape });
+      return run([x.buffer, y.buffer], { job: { ...inputs, ...fold }, keepdims }, options);
+    },
+
+    async read(buffer) {
+      return (await connection.call('download', { buffer: idOf(buffer) })).values;
+    },
+
+    async write(buffer, data, offset) {
+      const id = idOf(buffer);
+      dtypeOf(data, buffer.dtype);
+      const window = windows.get(buffer);
+      // A call that is under way must not see the new data.
+      if (window instanceof Uint8Array && connection.isIdle && writeThrough(window, data, offset ?? 0, sizeOf(buffer.dtype))) {
+        return connection.tell('touch', { buffer: id });
+      }
+      const [bytes, mark] = [copyOf(data), Symbol()];
+      windows.set(buffer, mark);
+      const written = await connection.call('write', { buffer: id, bytes, offset }, { transfer: [bytes.buffer] });
+      if (windows.get(buffer) === mark) windows.set(buffer, written.window);
+    },
+
+    async planZip(request) {
+      const { planner, x, y } = checked(request);
+      const second = y === undefined || y === null ? undefined : { op: 'add', view: viewOf(checked(y, 'y')) };
+      const { outStrides } = destinationOf(request, [checked(x, 'x').shape, y?.shape ?? []]);
+      return connection.call('planZip', { job: { view: viewOf(x), second, destination: { outStrides } }, planner });
     },
 
     async plan(request) {
-      return connection.call('plan', pick(request, [...SHARED_KEYS, 'planner', 'dtype', 'order']));
+      const { threads, planner, dtype, order } = checked(request);
+      const { op, axes } = foldOf(request);
+      // Here `order` is libnd4j's label, which moves no element.
+      return connection.call('plan', { job: { view: viewOf(request, null), op: op ?? 'sum', axes }, threads, planner, dtype, order });
+    },
+
+    async readCode(text) {
+      /** @type {{ arrays: any[], stops: { line: number, message: string, raises: boolean }[] }} */
+      const { arrays, stops } = await connection.call('readCode', { text: short(text) });
+      const raised = stops.find(({ raises }) => raises);
+      return {
+        arrays: Object.fromEntries(arrays.map(({ name, ...array }) => [name, withViewSpread(array)])),
+        ...(raised && { raises: { line: raised.line, message: raised.message } }),
+        skipped: stops.filter(({ raises }) => !raises).map(({ line, message }) => ({ line, reason: message })),
+      };
     },
 
     async parseLayout(text) {
-      const { shape, strides, offset, dtype, guess } = await connection.call('readPaste', { text });
-      return { shape, strides, offset, ...(dtype && { dtype }), guess };
+      return withViewSpread(await connection.call('parseLayout', { text: short(text) }));
     },
 
     async applyView(view, expression) {
-      return connection.call('applyView', { ...pick(view, VIEW_KEYS), expression });
+      return withViewSpread(await connection.call('applyView', { view: viewOf(checked(view)), expression: short(expression) }));
     },
 
     async close() {
@@ -112,53 +195,32 @@ export async function createEngine(options) {
 }
 
 /**
- * @param {object} request
- * @param {string[]} keys
+ * The worker keeps a view's fields together, where the interface has them beside the others.
+ * @param {{ view: object }} reply
+ * @returns {any}
  */
-function pick(request, keys) {
-  if (typeof request !== 'object' || request === null) {
-    throw refusal('invalid_argument', `the request must be an object, not ${request === null ? null : typeof request}`);
-  }
-  return Object.fromEntries(keys.map((key) => [key, Reflect.get(request, key)]));
+function withViewSpread({ view, ...rest }) {
+  return { ...rest, ...view };
 }
 
 /**
- * @param {ArrayBufferView} data
- * @param {DType | undefined} given
- * @returns {DType}
+ * The worker would refuse a long text too, but only once it had been copied there.
+ * @param {string} text
  */
-function dtypeOf(data, given) {
-  if (!ArrayBuffer.isView(data)) throw refusal('invalid_argument', 'the data must be a typed array or a DataView');
-  const className = Object.prototype.toString.call(data).slice('[object '.length, -1);
-  const own = DTYPE_OF_CLASS[className];
-  if (given === undefined || given === null) {
-    if (own) return own;
-    throw refusal('invalid_argument', `a ${className} has no element type, so dtype must be given`);
+function short(text) {
+  if (typeof text === 'string' && text.length > LONGEST_TEXT) {
+    throw refusal('too_large', `the text has ${text.length} characters; the limit is 1 MB`);
   }
-  if (typeof given !== 'string') throw refusal('invalid_argument', `dtype must be a name, not a ${typeof given}`);
-  // Bytes may stand for anything, and 16-bit words for the two short floats. Anything else is a mix-up.
-  const raw = !own || own === 'u8' || (own === 'u16' && (given === 'f16' || given === 'bf16'));
-  if (raw || own === given) return given;
-  throw refusal('invalid_argument', `a ${className} holds ${own}, not ${given.slice(0, 40)}`);
+  return text;
 }
 
-/** @param {ArrayBufferView} data */
-function copyOf({ buffer, byteOffset, byteLength }) {
-  if (byteLength > MAX_BYTES) {
-    throw refusal('too_large', `the data takes ${byteLength} bytes; the limit is 1 GiB (${MAX_BYTES})`);
+/**
+ * @template T
+ * @param {T} request
+ */
+function checked(request, name = 'the request') {
+  if (typeof request !== 'object' || request === null) {
+    throw refusal('invalid_argument', `${name} must be an object, not ${request === null ? null : typeof request}`);
   }
-  try {
-    return new Uint8Array(buffer, byteOffset, byteLength).slice();
-  } catch (error) {
-    if (error instanceof RangeError) throw refusal('too_large', `there is no memory left for ${byteLength} bytes`);
-    throw refusal('invalid_argument', 'the data has been detached or transferred');
-  }
-}
-
-/** @param {Uint8Array | Blob} file */
-function blobOf(file) {
-  if (file instanceof Blob) return file;
-  if (!ArrayBuffer.isView(file)) throw refusal('invalid_argument', 'the file must be a Blob or a Uint8Array');
-  // A blob takes a copy of its own, but not of shared memory.
-  return new Blob([file.buffer instanceof ArrayBuffer ? /** @type {Uint8Array<ArrayBuffer>} */ (file) : copyOf(file)]);
+  return request;
 }

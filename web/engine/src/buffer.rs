@@ -1,35 +1,24 @@
-use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use js_sys::{Promise, Uint8Array};
-use stridelab::internals::{Result, invalid};
-use stridelab::{DType, Data, ErrorCode, GpuBuffer, Storage};
-use stridelab_bridge::{Request, byte_array, thrown};
+use js_sys::{Promise, Uint8Array, WebAssembly};
+use stridelab::error::{Result, invalid};
+use stridelab::job::bytes_to_write;
+use stridelab::{DType, ErrorCode, Storage};
+use stridelab_protocol::{Failure, Generate, Write, from_js};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
+use crate::held::Held;
 use crate::host::{Call, WorkerHost};
-use crate::race::Reference;
+use crate::parcel::Parcel;
 
 /// What a buffer must leave free. Small allocations cannot fail gracefully, so they must not fail.
 const HEADROOM_BYTES: usize = 64 << 20;
 
-pub struct Stored {
-    pub storage: Arc<Storage>,
-    pub on_gpu: RefCell<Option<Rc<GpuBuffer>>>,
-    pub reference: RefCell<Option<Reference>>,
-}
-
-impl Stored {
-    pub fn data(&self) -> Data<'_> {
-        Data::from(&*self.storage)
-    }
-}
-
-/// A handle. Runs hold handles of their own, so freeing this one never pulls the data from under them.
+/// A handle. Runs hold handles of their own, so freeing or writing this one never pulls the data from under them.
 #[wasm_bindgen]
-pub struct Buffer(pub(crate) Rc<Stored>);
+pub struct Buffer(pub(crate) Rc<Held>);
 
 impl Buffer {
     pub fn new(storage: Arc<Storage>) -> Result<Self> {
@@ -41,50 +30,83 @@ impl Buffer {
             return Err(ErrorCode::TooLarge.because(message));
         }
         std::hint::black_box(headroom);
-        Ok(Self(Rc::new(Stored { storage, on_gpu: RefCell::default(), reference: RefCell::default() })))
+        Ok(Self(Rc::new(Held::on_cpu(storage))))
     }
+}
 
-    pub fn into_storage(self) -> Arc<Storage> {
-        self.0.storage.clone()
+fn length_of(bytes: &Uint8Array, dtype: DType) -> Result<u64> {
+    let (size, each) = (u64::from(bytes.length()), dtype.size() as u64);
+    if !size.is_multiple_of(each) {
+        return Err(invalid(format!("{size} bytes is not a whole number of {dtype} elements, of {each} bytes each")));
     }
+    Ok(size / each)
+}
+
+fn storage_of(bytes: &Uint8Array, dtype: DType) -> Result<Storage> {
+    let mut storage = Storage::zeroed(dtype, length_of(bytes, dtype)?)?;
+    bytes.copy_to(storage.bytes_mut());
+    Ok(storage)
 }
 
 #[wasm_bindgen]
 impl Buffer {
-    pub fn upload(dtype: &str, bytes: &Uint8Array) -> std::result::Result<Buffer, JsValue> {
-        let dtype: DType = dtype.parse().map_err(thrown)?;
-        let size = bytes.length() as usize;
-        if !size.is_multiple_of(dtype.size()) {
-            let message =
-                format!("{size} bytes is not a whole number of {dtype} elements, of {} bytes each", dtype.size());
-            return Err(thrown(invalid(message)));
-        }
-        let mut storage = Storage::zeroed(dtype, (size / dtype.size()) as u64).map_err(thrown)?;
-        bytes.copy_to(storage.bytes_mut());
-        Self::new(storage.into()).map_err(thrown)
+    pub fn upload(dtype: &str, bytes: &Uint8Array) -> std::result::Result<Buffer, Failure> {
+        Ok(Self::new(storage_of(bytes, dtype.parse()?)?.into())?)
     }
 
-    /// Makes the playground's data in place, so that nothing large need cross to the worker.
-    pub fn generate(request: JsValue, given: Option<Buffer>, call: Call) -> Promise {
-        let generated = async move {
-            let request = Request(request);
-            let length = request.required("length", request.integer("length", 0.0)?)? as u64;
-            let contents = request.contents(given.map(Self::into_storage))?;
-            Self::new(contents.store(length, &WorkerHost::new(call)).await?).map(JsValue::from)
-        };
-        future_to_promise(async { generated.await.map_err(thrown) })
+    pub async fn generate(request: JsValue, given: Option<Buffer>, call: Call) -> std::result::Result<Buffer, Failure> {
+        let Generate { contents, length, .. } = from_js(request)?;
+        let contents = contents.contents(given.and_then(|given| given.0.at_hand()))?;
+        Ok(Self::new(contents.store(length as u64, &WorkerHost::new(call)).await?)?)
     }
 
     pub fn share(&self) -> Self {
         Self(self.0.clone())
     }
 
-    pub fn bytes(&self) -> std::result::Result<JsValue, JsValue> {
-        byte_array(self.0.storage.bytes()).map_err(thrown)
+    /// Resolves to a typed array.
+    pub fn read(&self) -> Promise {
+        let held = self.0.clone();
+        let values = async move { Parcel::default().fill((&*held.storage().await?).into()) };
+        future_to_promise(async { values.await.map_err(|error| Failure::from(error).into()) })
+    }
+
+    /// A run that is under way keeps the old data. Otherwise that is overwritten where it lies.
+    pub fn write(&mut self, request: JsValue) -> std::result::Result<(), Failure> {
+        let (Write { bytes, offset }, Held { dtype, length, .. }) = (from_js(request)?, &*self.0);
+        let bytes: Uint8Array = bytes.0.unchecked_into();
+        let offset = offset.map_or(Ok(0), |offset| offset.whole(&"offset", 0.0))? as u64;
+        let places = bytes_to_write((*dtype, *length), offset, (*dtype, length_of(&bytes, *dtype)?))?;
+        let Some(storage) = self.0.at_hand() else {
+            self.0 = Rc::new(Held::patched(self.0.clone(), offset, storage_of(&bytes, *dtype)?));
+            return Ok(());
+        };
+        // One of the two is `storage` itself.
+        let is_in_use = Rc::strong_count(&self.0) > 1 || Arc::strong_count(&storage) > 2;
+        let mut storage = if is_in_use { Arc::new(storage.duplicate()?) } else { storage };
+        // Lets go of the old data, so that `make_mut` has nothing to clone.
+        self.0 = Rc::new(Held::on_cpu(Storage::zeroed(*dtype, 0)?.into()));
+        bytes.copy_to(&mut Arc::make_mut(&mut storage).bytes_mut()[places]);
+        self.0 = Rc::new(Held::on_cpu(storage));
+        Ok(())
+    }
+
+    /// The data's own bytes in shared memory, through which the page can write with one copy.
+    pub fn window(&self) -> Option<Uint8Array> {
+        let storage = self.0.at_hand().filter(|_| cfg!(feature = "threads"))?;
+        let (memory, bytes) = (wasm_bindgen::memory().unchecked_into::<WebAssembly::Memory>(), storage.bytes());
+        Some(Uint8Array::new_with_byte_offset_and_length(&memory.buffer(), bytes.as_ptr() as u32, bytes.len() as u32))
+    }
+
+    /// Forgets the GPU's copy, after a write through the window.
+    pub fn touch(&mut self) {
+        if let Some(storage) = self.0.at_hand() {
+            self.0 = Rc::new(Held::on_cpu(storage));
+        }
     }
 
     #[wasm_bindgen(getter)]
     pub fn length(&self) -> f64 {
-        self.0.storage.length() as f64
+        self.0.length as f64
     }
 }

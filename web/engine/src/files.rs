@@ -2,9 +2,9 @@
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
-use js_sys::{Array, Uint8Array};
+use js_sys::Uint8Array;
 use stridelab::{ArrayFile, Entry, ErrorCode};
-use stridelab_bridge::{object, thrown, view_fields};
+use stridelab_protocol::{EntrySpec, Failure, Named, ViewSpec, to_js};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, FileReaderSync};
 
@@ -54,26 +54,24 @@ pub struct OpenFile(ArrayFile<BufReader<BlobReader>>);
 #[wasm_bindgen]
 impl OpenFile {
     #[wasm_bindgen(constructor)]
-    pub fn new(blob: Blob) -> Result<OpenFile, JsValue> {
-        ArrayFile::open(BufReader::with_capacity(READ_AHEAD, BlobReader { blob, at: 0 })).map(Self).map_err(thrown)
+    pub fn new(blob: Blob) -> Result<OpenFile, Failure> {
+        Ok(Self(ArrayFile::open(BufReader::with_capacity(READ_AHEAD, BlobReader { blob, at: 0 }))?))
     }
 
-    pub fn entries(&self) -> Array {
-        let describe = |entry: &Entry| {
-            let status = match entry.dtype() {
-                Ok(dtype) => ("dtype", dtype.name().into()),
-                Err(why) => ("unsupported", why.to_string().into()),
-            };
-            object([("name", entry.name().into()), status].into_iter().chain(view_fields(entry.view())))
+    pub fn entries(&self) -> JsValue {
+        let describe = |entry: &Entry| EntrySpec {
+            name: entry.name().into(),
+            view: ViewSpec::of(entry.view()),
+            dtype: entry.dtype().ok().map(Named),
+            unsupported: entry.dtype().err().map(|why| why.to_string()),
         };
-        self.0.entries().iter().map(describe).collect()
+        to_js(&self.0.entries().iter().map(describe).collect::<Vec<_>>())
     }
 
     /// The caller lets one load finish before it uses this file again. Progress is reported as a count of bytes.
-    pub async fn load(&mut self, place: usize, call: Call) -> Result<Buffer, JsValue> {
-        let gone = || thrown(ErrorCode::BadFile.because("the file has changed since it was listed"));
+    pub async fn load(&mut self, place: usize, call: Call) -> Result<Buffer, Failure> {
+        let gone = || ErrorCode::BadFile.because("the file has changed since it was listed");
         let entry = self.0.entries().get(place).ok_or_else(gone)?.clone();
-        let storage = self.0.load_for(&entry, &WorkerHost::new(call)).await;
-        storage.and_then(|storage| Buffer::new(storage.into())).map_err(thrown)
+        Ok(Buffer::new(self.0.load_for(&entry, &WorkerHost::new(call)).await?.into())?)
     }
 }

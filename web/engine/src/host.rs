@@ -2,8 +2,8 @@
 
 use std::cell::{Cell, RefCell};
 
-use stridelab::internals::{Host, Task};
-use stridelab::{ErrorCode, Values};
+use stridelab::job::{Host, Task};
+use stridelab::{DType, ErrorCode, Storage, Values};
 use wasm_bindgen::prelude::*;
 
 /// Milliseconds of work between pauses.
@@ -11,13 +11,22 @@ const SLICE: f64 = 20.0;
 
 /// A larger result is not kept for the next run to overwrite.
 const SPARE_BYTES: usize = 64 << 20;
+/// A smaller buffer would only push out one that is worth keeping.
+const LEAST_SPARE_BYTES: usize = 64 << 10;
 
 thread_local! {
     static SPARE: RefCell<Option<Values>> = const { RefCell::new(None) };
+    static SPARE_BUFFER: RefCell<Option<Storage>> = const { RefCell::new(None) };
 }
 
 pub fn recycle(values: Values) {
     SPARE.set((values.as_data().bytes().len() <= SPARE_BYTES).then_some(values));
+}
+
+pub fn recycle_buffer(storage: Storage) {
+    if (LEAST_SPARE_BYTES..=SPARE_BYTES).contains(&storage.bytes().len()) {
+        SPARE_BUFFER.set(Some(storage));
+    }
 }
 
 #[wasm_bindgen]
@@ -76,6 +85,13 @@ impl Host for WorkerHost {
 
     fn spare_result(&self) -> Option<Values> {
         SPARE.take()
+    }
+
+    fn spare_buffer(&self, dtype: DType, length: u64) -> Option<Storage> {
+        if length * (dtype.size() as u64) < LEAST_SPARE_BYTES as u64 {
+            return None;
+        }
+        SPARE_BUFFER.take()?.reused(dtype, length)
     }
 
     fn meanwhile(&self) {

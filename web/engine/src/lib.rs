@@ -1,22 +1,26 @@
-//! The engine's WebAssembly half. `js/worker.js` is its only caller, so none of this is promised.
+//! The engine's WebAssembly half. `js/service.js` is its only caller, so none of this is promised.
 
+mod backends;
 mod buffer;
 mod files;
+mod held;
 mod host;
 mod parcel;
+mod plan;
+#[cfg(feature = "threads")]
+mod pool;
 mod race;
 mod run;
+mod trial;
+
+#[cfg(all(target_arch = "wasm32", not(target_feature = "simd128")))]
+compile_error!("without -Ctarget-feature=+simd128 the simd backend would be scalar; build with ./dev");
 
 use std::sync::OnceLock;
 
-use js_sys::Array;
-use stridelab::internals::{Choice, Libnd4jPlan, Loop, Planner, Result, StridelabPlan};
-use stridelab_bridge::{Request, object, thrown};
 use wasm_bindgen::prelude::*;
-#[cfg(feature = "threads")]
-pub use wasm_bindgen_rayon::init_thread_pool;
 
-/// A panic on a pool thread would hang the pool in silence, so every thread reports to the page on this channel.
+/// A panic reaches JavaScript as a bare trap, so every thread first sends its message to the page on this channel.
 #[wasm_bindgen(js_name = reportPanicsTo)]
 pub fn report_panics_to(channel: String) {
     static CHANNEL: OnceLock<String> = OnceLock::new();
@@ -26,37 +30,4 @@ pub fn report_panics_to(channel: String) {
             _ = channel.post_message(&panic.to_string().into());
         }
     }));
-}
-
-#[wasm_bindgen]
-pub fn plan(request: JsValue) -> std::result::Result<JsValue, JsValue> {
-    describe_plan(&Request(request)).map_err(thrown)
-}
-
-fn describe_plan(request: &Request) -> Result<JsValue> {
-    let listed = |loops: &[Loop]| -> JsValue {
-        let describe = |each: &Loop| {
-            object([
-                ("size", (each.size as f64).into()),
-                ("stride", (each.stride as f64).into()),
-                ("reduced", each.reduced.into()),
-            ])
-        };
-        loops.iter().map(describe).collect::<Array>().into()
-    };
-    let (problem, tuning) = (request.problem_to_plan()?, request.tuning()?);
-    Ok(match request.name("planner")?.unwrap_or(Planner::Stridelab) {
-        Planner::Libnd4j => {
-            let plan = Libnd4jPlan::new(&problem.view, problem.axes, &tuning);
-            let kernels = plan.kernels().map(|Choice { value, .. }| JsValue::from(value.to_string()));
-            object([
-                ("loops", listed(&plan.repartition.loops)),
-                ("threads", (plan.threads.value as f64).into()),
-                ("movement", plan.movement.value.to_string().into()),
-                ("kernels", kernels.collect::<Array>().into()),
-            ])
-        }
-        Planner::Stridelab => object([("loops", listed(&StridelabPlan::new(&problem, &tuning).repartition.loops))]),
-        other => object([("loops", listed(&other.repartition(&problem.view, problem.axes, false, &tuning)?.loops))]),
-    })
 }

@@ -1,63 +1,79 @@
-//! Runs one reduction on the backend that was asked for.
+//! Answers a request for a reduction, a copy or a combination.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use js_sys::Array;
-use stridelab::internals::{GpuTiming, Host, Problem, Result, Tuning, Walker, run_on_cpu};
-use stridelab::{ErrorCode, Gpu, Values};
-use stridelab_bridge::{Request, known_string, object, thrown};
+use stridelab::Storage;
+use stridelab::error::{Result, invalid};
+use stridelab::plan::{Rung, Target, Tuning};
+use stridelab_protocol::{Failure, Named, Opaque, Run, RunReply, RunTiming, from_js, to_js};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
-use crate::buffer::{Buffer, Stored};
-use crate::host::{Call, WorkerHost, recycle};
+use crate::backends;
+use crate::backends::{Made, Outcome, Sources};
+use crate::buffer::Buffer;
+use crate::host::{Call, WorkerHost};
 use crate::parcel::Parcel;
 
 type Reply = std::result::Result<JsValue, JsValue>;
 
-thread_local! {
-    static GPU: RefCell<Option<Rc<Gpu>>> = const { RefCell::new(None) };
+#[wasm_bindgen]
+pub fn run(first: Buffer, second: Option<Buffer>, request: JsValue, pool: u32, call: Call) -> Reply {
+    at_once_or_promised(async move {
+        let sources = Sources { first: &first.0, second: second.as_ref().map(|second| &*second.0) };
+        let reply = reply_to(request, sources, pool, &WorkerHost::new(call)).await;
+        reply.map(|reply| to_js(&reply)).map_err(|error| Failure::from(error).into())
+    })
 }
 
-pub struct Outcome {
-    pub values: Values,
-    pub kernel: f64,
-    /// The GPU's phases, and the time of the upload if this run needed one.
-    pub gpu: Option<(GpuTiming, f64)>,
+async fn reply_to(request: JsValue, sources: Sources<'_>, pool: u32, host: &WorkerHost) -> Result<RunReply> {
+    let parcel = Parcel::reusing(js_sys::Reflect::get(&request, &"into".into()).ok().and_then(|it| it.dyn_into().ok()));
+    let Run { job, keepdims, keep, backend, threads, rung, .. } = from_js(request)?;
+    let (job, backend) = (job.job(sources.dtypes())?, backend.ok_or_else(|| invalid("backend is missing"))?);
+    let keeps = keep.is_some_and(|flag| flag.0);
+    host.errand.set((!keeps).then(|| parcel.preparation(job.result_length(), job.result_type())));
+    let tuning = Tuning::timed(threads.to_run_on(pool)?).on_rung(rung.map_or(Rung::Stridelab, |named| named.0));
+    let (timing, values, kept) = if keeps && backend.0 == Target::WebGpu && job.destination().is_some() {
+        let outcome = backends::keep_on_gpu(sources, &job, &tuning, host).await?;
+        (timing_of(&outcome), None, Some(Opaque(Buffer(Rc::new(outcome.result)).into())))
+    } else if keeps && backend.0 != Target::WebGpu && job.destination().is_none() {
+        let outcome = backends::keep_on_cpu(sources, &job, backend.0, &tuning, host).await?;
+        (timing_of(&outcome), None, Some(Opaque(Buffer::new(outcome.result.into())?.into())))
+    } else {
+        let outcome = backends::run(sources, &job, backend.0, &tuning, host).await?;
+        let timing = timing_of(&outcome);
+        if keeps {
+            (timing, None, Some(Opaque(kept(outcome.result)?.into())))
+        } else {
+            let values = parcel.fill(outcome.result.data())?;
+            outcome.result.recycle();
+            (timing, Some(Opaque(values)), None)
+        }
+    };
+    let shape = job.result_shape(keepdims.is_some_and(|flag| flag.0)).into_iter().map(|size| size as f64).collect();
+    Ok(RunReply { shape, dtype: Named(job.result_type()), values, kept, backend, timing })
 }
 
-impl Outcome {
-    pub fn timing(&self) -> JsValue {
-        let phases = self.gpu.iter().flat_map(|(timing, upload)| {
-            [("compileMs", timing.compile), ("uploadMs", *upload), ("readbackMs", timing.readback)]
-        });
-        object(phases.chain([("kernelMs", self.kernel)]).map(|(key, time)| (key, time.into())))
+fn timing_of<T>(Outcome { kernel, gpu, .. }: &Outcome<T>) -> RunTiming {
+    RunTiming {
+        kernel_ms: *kernel,
+        compile_ms: gpu.map(|gpu| gpu.compile),
+        upload_ms: gpu.map(|gpu| gpu.upload),
+        readback_ms: gpu.map(|gpu| gpu.readback),
     }
 }
 
-#[wasm_bindgen]
-pub fn reduce(buffer: Buffer, request: JsValue, call: Call) -> Reply {
-    let reduced = async move {
-        let (request, stored) = (Request(request), buffer.0);
-        let (problem, keepdims) = (request.problem_to_run(stored.data().dtype())?, request.flag("keepdims")?);
-        let backend: Walker = request.required("backend", request.name("backend")?)?;
-        let (host, parcel) = (WorkerHost::new(call), Parcel::default());
-        host.errand.set(Some(parcel.preparation(problem.outputs, problem.result_type())));
-        let outcome = run(&stored, &problem, backend, &request.tuning()?, &host).await?;
-        let (timing, values) = (outcome.timing(), parcel.fill(&outcome.values)?);
-        recycle(outcome.values);
-        let shape: Array = problem.result_shape(keepdims).into_iter().map(|size| JsValue::from(size as f64)).collect();
-        Ok(object([
-            ("shape", shape.into()),
-            ("dtype", known_string(problem.result_type().name())),
-            ("values", values),
-            ("backend", known_string(backend.name())),
-            ("timing", timing),
-        ]))
-    };
-    at_once_or_promised(async { reduced.await.map_err(thrown) })
+fn kept(made: Made) -> Result<Buffer> {
+    match made {
+        Made::Stored(storage) => Buffer::new(storage.into()),
+        reduced => {
+            let mut storage = Storage::zeroed(reduced.data().dtype(), reduced.data().length())?;
+            storage.write(0, reduced.data())?;
+            reduced.recycle();
+            Buffer::new(storage.into())
+        }
+    }
 }
 
 /// Most runs never pause, and so need not pay for a promise and a turn in its queue.
@@ -67,40 +83,4 @@ fn at_once_or_promised(work: impl Future<Output = Reply> + 'static) -> Reply {
         Poll::Ready(reply) => reply,
         Poll::Pending => Ok(future_to_promise(work).into()),
     }
-}
-
-pub async fn run(
-    stored: &Stored,
-    problem: &Problem,
-    backend: Walker,
-    tuning: &Tuning,
-    host: &dyn Host,
-) -> Result<Outcome> {
-    if let Some(backend) = backend.backend() {
-        let start = host.now();
-        let values = run_on_cpu(problem, stored.data(), backend, tuning, host).await?;
-        return Ok(Outcome { values, kernel: host.now() - start, gpu: None });
-    }
-    problem.check_runnable(stored.data().length())?;
-    match run_on_gpu(stored, problem, tuning, host).await {
-        // The browser may tell of a loss only when the device is next used.
-        Err(error) if error.code() == ErrorCode::DeviceLost => run_on_gpu(stored, problem, tuning, host).await,
-        outcome => outcome,
-    }
-}
-
-async fn run_on_gpu(stored: &Stored, problem: &Problem, tuning: &Tuning, host: &dyn Host) -> Result<Outcome> {
-    let gpu = match GPU.take().filter(|gpu| !gpu.is_lost()) {
-        Some(gpu) => gpu,
-        None => Rc::new(Gpu::open().await?),
-    };
-    GPU.set(Some(gpu.clone()));
-    let start = host.now();
-    let (buffer, upload) = match stored.on_gpu.take().filter(|buffer| gpu.holds(buffer)) {
-        Some(buffer) => (buffer, 0.0),
-        None => (Rc::new(gpu.upload(stored.data()).await?), host.now() - start),
-    };
-    stored.on_gpu.replace(Some(buffer.clone()));
-    let (values, timing) = gpu.run(&buffer, problem, tuning, host).await?;
-    Ok(Outcome { values, kernel: timing.kernel, gpu: Some((timing, upload)) })
 }

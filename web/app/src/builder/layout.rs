@@ -1,16 +1,21 @@
 //! A row for each axis, and the one-click changes.
 
+use leptos::ev::MouseEvent;
 use leptos::prelude::*;
-use stridelab::ErrorCode;
-use stridelab::internals::{MAX_COUNT, Order, Properties, Result};
+use stridelab::View;
+use stridelab::error::Result;
+use stridelab::layout::Order;
+use stridelab_lab::sentences::captions;
+use stridelab_lab::state::{Axis, LARGEST, State, Subject, Units, integer};
+use stridelab_lab::words::{Term, term};
 
-use crate::controls::{Choices, Complaint, field, setting};
-use crate::draw::term;
-use crate::glossary::Term;
-use crate::state::{Axis, State, Subject, Units, integer};
+use crate::browser;
+use crate::controls::{Choices, Complaint, setting};
+use crate::field::field;
+use crate::reactive::memo;
 use crate::store::{Place, store};
+use crate::text::ToView;
 
-const LARGEST: i64 = MAX_COUNT as i64;
 const GROWN: u64 = 1 << 24;
 const SHRUNK: u64 = 64;
 
@@ -20,24 +25,13 @@ pub fn Layout() -> impl IntoView {
     let rank = store.watch(|state| state.subject.axes.len());
     // The axis whose row was touched last, which the buttons for one axis act on.
     let touched = RwSignal::new(usize::MAX);
-    let active = Memo::new(move |_| rank.get().checked_sub(1).map(|last| touched.get().min(last)));
+    let active = memo(move || rank.get().checked_sub(1).map(|last| touched.get().min(last)));
     let button = move |label: &'static str, edit: fn(&mut Subject) -> Result<()>| {
-        view! { <button class="btn" on:click=move |_| store.try_edit(Place::Layout, |state| edit(&mut state.subject))>{label}</button> }
-    };
-    let axis_button = move |label: &'static str, edit: fn(&mut Subject, usize) -> Result<()>| {
-        let act =
-            move |_| _ = active.get().map(|axis| store.try_edit(Place::Layout, |state| edit(&mut state.subject, axis)));
-        view! { <button class="btn" on:click=act>{label}</button> }
-    };
-    let mover = move |label: &'static str, by: isize| {
-        let target = move || active.get()?.checked_add_signed(by).filter(|&target| target < rank.get());
-        let act = move |_| {
-            if let (Some(axis), Some(target)) = (active.get(), target()) {
-                store.edit(Place::Layout, |state| state.subject.axes.swap(axis, target));
-                touched.set(target);
-            }
-        };
-        view! { <button class="btn" aria-disabled=move || target().is_none().to_string() on:click=act>{label}</button> }
+        view! {
+            <button class="btn" on:click=move |_| store.try_edit(Place::Layout, |state| edit(&mut state.subject))>
+                {label}
+            </button>
+        }
     };
     let units = [(Units::Elements, "in elements"), (Units::Bytes, "in bytes")];
     let units = Choices::new(
@@ -48,60 +42,115 @@ pub fn Layout() -> impl IntoView {
     let offset = field(
         "Offset".into(),
         Place::Layout,
-        Some(unit),
-        |state| in_units(state, state.subject.view().map_or(0, |view| view.offset())),
-        |state, text| from_units(state, "the offset", text).map(|offset| state.subject.set_offset(offset)),
+        Some(State::unit),
+        |state| state.in_units(state.subject.view().map_or(0, |view| view.offset())),
+        |state, text| state.read_units("the offset", text).map(|offset| state.subject.set_offset(offset)),
     );
-    let active_name = move || {
-        active
-            .get()
-            .and_then(|axis| store.read(|state| state.subject.axes.get(axis).map(|_| state.subject.coloured(axis))))
-    };
+    let name =
+        store.watch(|state| state.drawn().and_then(|drawn| Some(drawn.script.label(drawn.built()?)?.to_owned())));
+    let (is_old, is_asked_for) = (store.watch(|state| state.walk.version == 1), RwSignal::new(false));
+    let shows_all = memo(move || is_old.get() || is_asked_for.get());
+    let layout = store.watch(|state| state.subject.view().ok());
     view! {
         <section>
-            <h2>"Layout"<span class="badges end">{move || store.scene.with(|scene| badges(scene.properties))}</span></h2>
-            <div class="axes">
+            <h2>
+                <span>
+                    "Layout"
+                    {move || {
+                        name.get()
+                            .map(|name| {
+                                view! {
+                                    " of "
+                                    <code>{name}</code>
+                                }
+                            })
+                    }}
+                </span>
+                <span class="badges end">{move || layout.get().as_ref().map(badges)}</span>
+            </h2>
+            <div class="axes" class:roleless=move || !store.read(|state| state.subject.kind.reduces())>
                 <div class="axis note">
                     <span></span>
                     <span>"size"</span>
                     <span>{term(Term::Stride, "stride").view()}</span>
-                    <span>{term(Term::Reduce, "role").view()}</span>
+                    <span hidden=move || {
+                        !store.read(|state| state.subject.kind.reduces())
+                    }>{term(Term::Reduce, "role").view()}</span>
                 </div>
                 <For each=move || 0..rank.get() key=|axis| *axis let:axis>
                     <AxisRow axis active touched />
+                    <Show when=move || shows_all.get() && active.get() == Some(axis)>
+                        <AxisButtons axis touched />
+                    </Show>
                 </For>
             </div>
             <div class="kv">
-                <button class="link" on:click=move |_| store.try_edit(Place::Layout, |state| state.subject.add_axis())>"+ Add axis"</button>
+                <button class="link" on:click=move |_| store.try_edit(Place::Layout, |state| state.subject.add_axis())>
+                    "+ Add axis"
+                </button>
+                <button
+                    class="link"
+                    hidden=is_old
+                    aria-expanded=move || is_asked_for.get().to_string()
+                    on:click=move |_| is_asked_for.update(|asked| *asked = !*asked)
+                >
+                    {move || if is_asked_for.get() { "Fewer changes" } else { "More changes" }}
+                </button>
                 {units.menu("Units of the strides")}
             </div>
-            {setting(term(Term::Offset, "Offset"), offset)}
+            <div hidden=move || !shows_all.get()>{setting(term(Term::Offset, "Offset"), offset)}</div>
             <Complaint place=Place::Layout />
-            <div class="quick">
+            <div class="quick" hidden=move || !shows_all.get()>
                 {button("C order", |subject| subject.set_order(Order::C))}
                 {button("F order", |subject| subject.set_order(Order::F))}
-                {button("Transpose", transpose)}
+                {button("Transpose", Subject::transpose)}
                 {button("Grow", |subject| subject.resize(GROWN))}
                 {button("Shrink", |subject| subject.resize(SHRUNK.min(subject.view()?.count())))}
             </div>
-            <Show when=move || active.get().is_some()>
-                <p class="note on-axis">"For "{move || active_name().map(|name| name.view())}", the row last touched:"</p>
-                <div class="quick">
-                    {axis_button("Flip", Subject::flip)}
-                    {axis_button("Step 2", Subject::take_every_other)}
-                    {axis_button("Broadcast", Subject::broadcast)}
-                    {mover("Up", -1)}
-                    {mover("Down", 1)}
-                    {axis_button("Remove", Subject::remove_axis)}
-                </div>
-            </Show>
         </section>
     }
 }
 
-fn transpose(subject: &mut Subject) -> Result<()> {
-    subject.axes.reverse();
-    Ok(())
+/// The buttons for one axis. They are drawn under all the rows, but Tab reaches them straight from their own.
+#[component]
+fn AxisButtons(axis: usize, touched: RwSignal<usize>) -> impl IntoView {
+    let store = store();
+    let button = move |label: &'static str,
+                       target: Signal<Option<usize>>,
+                       edit: fn(&mut Subject, usize) -> Result<()>| {
+        let act = move |event: MouseEvent| {
+            let Some(target) = target.get() else { return };
+            store.try_edit(Place::Layout, |state| edit(&mut state.subject, axis));
+            if target != axis {
+                touched.set(target);
+            }
+            // These buttons may be replaced by another row's, which must not cost a keyboard its place.
+            if event.detail() == 0 {
+                browser::focus_soon(&format!("[data-edit='{label}']"));
+            }
+        };
+        view! {
+            <button class="btn" data-edit=label aria-disabled=move || target.get().is_none().to_string() on:click=act>
+                {label}
+            </button>
+        }
+    };
+    let row = move |by: isize| {
+        let is_a_row = move |target: &usize| store.read(|state| *target < state.subject.axes.len());
+        Signal::derive(move || axis.checked_add_signed(by).filter(is_a_row))
+    };
+    let name = move || store.read(|state| state.subject.axes.get(axis).map(|_| state.subject.coloured(axis).view()));
+    view! {
+        <div class="on-axis" role="group" aria-label=format!("Change axis {axis}")>
+            <p class="note">"For "{name}", the row last touched:"</p>
+            <div class="quick">
+                {button("Flip", row(0), Subject::flip)} {button("Step 2", row(0), Subject::take_every_other)}
+                {button("Broadcast", row(0), Subject::broadcast)}
+                {button("Up", row(-1), |subject, axis| subject.swap_with_next(axis - 1))}
+                {button("Down", row(1), Subject::swap_with_next)} {button("Remove", row(0), Subject::remove_axis)}
+            </div>
+        </div>
+    }
 }
 
 #[component]
@@ -131,9 +180,9 @@ fn AxisRow(axis: usize, active: Memo<Option<usize>>, touched: RwSignal<usize>) -
     let stride = field(
         format!("Stride of axis {axis}"),
         Place::Layout,
-        Some(unit),
-        move |state| show(state, |state, own| in_units(state, own.stride)),
-        move |state, text| from_units(state, "a stride", text).map(|stride| state.subject.set_stride(axis, stride)),
+        Some(State::unit),
+        move |state| show(state, |state, own| state.in_units(own.stride)),
+        move |state, text| state.read_units("a stride", text).map(|stride| state.subject.set_stride(axis, stride)),
     );
     let own = store.watch(move |state| {
         state.subject.axes.get(axis).map_or((0, false, false), |own| (own.hue, own.reduced, own.name.is_empty()))
@@ -153,6 +202,7 @@ fn AxisRow(axis: usize, active: Memo<Option<usize>>, touched: RwSignal<usize>) -
             {stride}
             <button
                 class=move || format!("role {}", role())
+                hidden=move || !store.read(|state| state.subject.kind.reduces())
                 aria-label=move || format!("{} axis {axis}", role())
                 on:click=move |_| store.edit(Place::Layout, |state| state.subject.axes[axis].reduced ^= true)
             >
@@ -162,36 +212,13 @@ fn AxisRow(axis: usize, active: Memo<Option<usize>>, touched: RwSignal<usize>) -
     }
 }
 
-/// What one element counts for in the fields.
-fn unit(state: &State) -> i64 {
-    if state.units == Units::Bytes { state.subject.dtype.size() as i64 } else { 1 }
-}
-
-fn in_units(state: &State, elements: i64) -> String {
-    (elements * unit(state)).to_string()
-}
-
-fn from_units(state: &State, what: &str, text: &str) -> Result<i64> {
-    let (given, unit, dtype) = (integer(what, text, -LARGEST..=LARGEST)?, unit(state), state.subject.dtype);
-    if given % unit != 0 {
-        return Err(ErrorCode::InvalidArgument
-            .because(format!("{given} bytes is not a whole number of {dtype} elements, of {unit} bytes each")));
-    }
-    Ok(given / unit)
-}
-
-fn badges(properties: Properties) -> impl IntoView {
-    let Properties { c_contiguous, f_contiguous, gapped, overlapping, broadcast, reversed } = properties;
-    let all = [
-        (c_contiguous, "C-contiguous", Term::Contiguous),
-        (f_contiguous, "F-contiguous", Term::Contiguous),
-        (gapped, "gapped", Term::Gapped),
-        (overlapping == Some(true), "overlapping", Term::Overlapping),
-        (overlapping.is_none(), "may overlap", Term::Overlapping),
-        (broadcast, "broadcast", Term::Broadcast),
-        (reversed, "reversed", Term::Reversed),
-    ];
-    let none = all.iter().all(|badge| !badge.0);
-    let shown = all.into_iter().chain([(none, "permuted", Term::Contiguous)]).filter(|badge| badge.0);
-    shown.map(|(_, text, term)| view! { <button class="badge" popovertarget=term.id()>{text}</button> }).collect_view()
+fn badges(view: &View) -> impl IntoView + use<> {
+    let badge = |(text, term): (&'static str, Term)| {
+        view! {
+            <button class="badge" popovertarget=term.id()>
+                {text}
+            </button>
+        }
+    };
+    captions::badges(view).into_iter().map(badge).collect_view()
 }

@@ -1,31 +1,20 @@
 //! The view expression, the op, the data, and how the walk is run.
 
 use leptos::prelude::*;
-use stridelab::internals::{Fill, MAX_COUNT, Order, Parameter, Switch, Walker};
-use stridelab::{Condition, DType, ErrorCode, Op};
+use stridelab::job::Fill;
+use stridelab::layout::{MAX_COUNT, Order};
+use stridelab::ops::Parameter;
+use stridelab::plan::{Rung, Switch, Target};
+use stridelab::{Condition, DType, Op};
+use stridelab_lab::state::{
+    Kind, MOST_THREADS, State, Subject, WORKGROUP_SIZES, integer, number, rung_name, switch_name,
+};
+use stridelab_lab::words::{Term, format, term};
 
-use crate::controls::{Choices, Complaint, field, named, setting, switch, toggle};
-use crate::draw::{format, term};
-use crate::explore::CACHE_LINES;
-use crate::glossary::Term;
-use crate::state::{MOST_THREADS, State, Subject, WORKGROUP_SIZES, integer, number};
+use super::zip;
+use crate::controls::{Complaint, menu, named, setting, switch, toggle};
+use crate::field::field;
 use crate::store::{Place, store};
-use crate::words::switch_name;
-
-fn menu<T: Copy + PartialEq + Send + Sync + 'static>(
-    label: &'static str,
-    place: Place,
-    options: impl IntoIterator<Item = (T, impl ToString)>,
-    get: fn(&State) -> T,
-    set: fn(&mut State, T),
-) -> AnyView {
-    let store = store();
-    setting(
-        label,
-        Choices::new(options, move || store.read(get), move |value| store.edit(place, |state| set(state, value)))
-            .menu(label),
-    )
-}
 
 fn parameter(name: &'static str, get: fn(&Subject) -> f64, set: fn(&mut Subject, f64)) -> AnyView {
     let parse = move |state: &mut State, text: &str| number(name, text).map(|value| set(&mut state.subject, value));
@@ -47,7 +36,10 @@ pub fn Expression() -> impl IntoView {
     );
     view! {
         <section class="expression">
-            <label class="kv"><b>"View"</b>{expression}</label>
+            <label class="kv">
+                <b>"View"</b>
+                {expression}
+            </label>
             <Complaint place=Place::View />
         </section>
     }
@@ -63,22 +55,49 @@ pub fn Reduction() -> impl IntoView {
             Parameter::P => parameter("p", |subject| subject.p, |subject, p| subject.p = p),
             Parameter::Ddof => parameter("ddof", |subject| subject.ddof, |subject, ddof| subject.ddof = ddof),
             Parameter::Condition => view! {
-                {menu("Condition", Place::Reduction, named(Condition::ALL), |state| state.subject.condition, |state, it| state.subject.condition = it)}
-                {move || condition.get().uses_value().then(|| parameter("value", |subject| subject.value, |subject, it| subject.value = it))}
-                {move || condition.get().uses_eps().then(|| parameter("eps", |subject| subject.eps, |subject, it| subject.eps = it))}
+                {menu(
+                    "Condition",
+                    Place::Reduction,
+                    named(Condition::ALL),
+                    |state| state.subject.condition,
+                    |state, it| state.subject.condition = it,
+                )}
+                {move || {
+                    condition
+                        .get()
+                        .uses_value()
+                        .then(|| parameter("value", |subject| subject.value, |subject, it| subject.value = it))
+                }}
+                {move || {
+                    condition
+                        .get()
+                        .uses_eps()
+                        .then(|| parameter("eps", |subject| subject.eps, |subject, it| subject.eps = it))
+                }}
             }
             .into_any(),
         })
     };
+    let (kind, kinds) = (store.watch(|state| state.subject.kind), Kind::ALL.iter().map(|&kind| (kind, kind.label())));
     let keepdims = switch("Keep dims", store.watch(|state| state.subject.keepdims), move || {
         store.edit(Place::Reduction, |state| state.subject.keepdims ^= true);
     });
     view! {
         <section>
-            <h2>"Reduction"</h2>
-            {menu("Operation", Place::Reduction, named(Op::ALL), |state| state.subject.op, |state, op| state.subject.op = op)}
-            {parameters}
-            {setting(term(Term::Keepdims, "Keep dims"), keepdims)}
+            <h2 class="unfolded">"Work"</h2>
+            {menu("Kind", Place::Reduction, kinds, |state| state.subject.kind, |state, kind| state.subject.kind = kind)}
+            {move || zip::settings(kind.get())}
+            <div hidden=move || {
+                !kind.get().reduces()
+            }>
+                {menu(
+                    "Operation",
+                    Place::Reduction,
+                    named(Op::ALL),
+                    |state| state.subject.op,
+                    |state, op| state.subject.op = op,
+                )} {parameters} {setting(term(Term::Keepdims, "Keep dims"), keepdims)}
+            </div>
             <Complaint place=Place::Reduction />
         </section>
     }
@@ -100,47 +119,66 @@ pub fn Data() -> impl IntoView {
         "Offset of the slot to type into".into(),
         Place::Data,
         None,
-        |state| slot(state).to_string(),
+        |state| state.slot().to_string(),
         |state, text| integer("the slot", text, 0..=MAX_COUNT as i64).map(|offset| state.selected = Some(offset)),
     );
     let value = field(
         "Value of the slot".into(),
         Place::Data,
         None,
-        |state| state.subject.contents().at(self::slot(state)).to_string(),
-        |state, text| {
-            let (offset, length) = (self::slot(state), state.subject.view()?.buffer_length());
-            if offset as u64 >= length {
-                return Err(
-                    ErrorCode::OutOfBounds.because(format!("there is no slot {offset} in a buffer of {length}"))
-                );
-            }
-            state.subject.set_cell(state.subject.contents().source_of(offset), text)
-        },
+        |state| state.subject.contents().at(state.slot()).to_string(),
+        State::type_into_slot,
     );
-    let typed = store.watch(|state| state.subject.cells.len());
-    let given = store.watch(|state| {
-        let Subject { given, file, .. } = &state.subject;
-        let reach = state.subject.base().view().map_or(0, |view| view.buffer_length());
-        let repeats = given.as_ref().is_some_and(|given| reach > given.length());
-        (!file.is_empty()).then(|| format!("{file}{}", if repeats { ", repeated past its end" } else { "" }))
+    let typed = store.watch(|state| if state.subject.has_pasted_cells() { 0 } else { state.subject.cells.len() });
+    let given = store.watch(|state| match &state.subject {
+        subject if subject.has_pasted_cells() => Some(format::counted(subject.cells.len(), "pasted value")),
+        Subject { file, .. } => Some(file.clone()).filter(|file| !file.is_empty()),
     });
     let forget = move |name: String| {
-        view! { <p class="kv file"><span>{name}</span><button class="link" on:click=move |_| store.edit(Place::Data, |state| state.subject.forget_file())>"Forget"</button></p> }
+        view! {
+            <p class="kv file">
+                <span>{name}</span>
+                <button
+                    class="link"
+                    on:click=move |_| store.edit(Place::Data, |state| state.subject.forget_own_values())
+                >
+                    "Forget"
+                </button>
+            </p>
+        }
     };
     view! {
         <section>
-            <h2>"Data"</h2>
+            <h2 class="unfolded">"Data"</h2>
             {move || given.get().map(forget)}
-            {menu("Type", Place::Data, named(DType::ALL), |state| state.subject.dtype, |state, dtype| state.subject.set_dtype(dtype))}
-            <div hidden=move || given.read().is_some()>
-                {menu("Values", Place::Data, fills, |state| state.subject.fill, |state, fill| state.subject.fill = fill)}
-                {setting("Seed", seed)}
+            {menu(
+                "Type",
+                Place::Data,
+                named(DType::ALL),
+                |state| state.subject.dtype,
+                |state, dtype| state.subject.set_dtype(dtype),
+            )}
+            <div hidden=move || {
+                given.read().is_some()
+            }>
+                {menu(
+                    "Values",
+                    Place::Data,
+                    fills,
+                    |state| state.subject.fill,
+                    |state, fill| state.subject.fill = fill,
+                )} {setting("Seed", seed)}
             </div>
-            <div class="kv slot"><span>"Slot"</span>{slot}<span>"holds"</span>{value}</div>
+            <div class="kv slot">
+                <span>"Slot"</span>
+                {slot}
+                <span>"holds"</span>
+                {value}
+            </div>
             <Show when=move || { typed.get() > 0 }>
                 <button class="link" on:click=move |_| store.edit(Place::Data, |state| state.subject.cells.clear())>
-                    "Clear "{move || format::counted(typed.get(), "typed value")}
+                    "Clear "
+                    {move || format::counted(typed.get(), "typed value")}
                 </button>
             </Show>
             <Complaint place=Place::Data />
@@ -148,14 +186,10 @@ pub fn Data() -> impl IntoView {
     }
 }
 
-fn slot(state: &State) -> i64 {
-    state.selected.unwrap_or(0)
-}
-
 #[component]
 pub fn Walking() -> impl IntoView {
     let store = store();
-    let walker = store.watch(|state| state.walk.walker);
+    let (walker, kind) = (store.watch(|state| state.walk.walker), store.watch(|state| state.subject.kind));
     let optimisation = move |&which: &Switch| {
         let on = store.watch(move |state| !state.walk.off.contains(&which));
         let control = switch(switch_name(which), on, move || {
@@ -201,6 +235,10 @@ pub fn Walking() -> impl IntoView {
             |state, it| state.walk.workgroup = it,
         )
     };
+    let kernel = || {
+        let rungs = Rung::ALL.iter().map(|&rung| (rung, rung_name(rung)));
+        menu("Kernel", Place::Walker, rungs, |state| state.walk.rung, |state, it| state.walk.rung = it)
+    };
     let mix = move || {
         let toggle = move || store.edit(Place::Walker, |state| state.walk.mixes ^= true);
         let control = switch("Mix loops in the lanes", store.watch(|state| state.walk.mixes), toggle);
@@ -215,14 +253,18 @@ pub fn Walking() -> impl IntoView {
         .into_any()
     };
     let own = move || {
+        let reduces = kind.get().reduces();
+        let tiled = vec![Switch::Squash, Switch::Reorder, Switch::Tiling];
+        let blocked = [tiled.as_slice(), &[Switch::BlockedSum]].concat();
         let (switches, settings) = match walker.get() {
-            Walker::Naive => (vec![Switch::BlockedSum], Vec::new()),
-            Walker::Odometer => (vec![Switch::Squash, Switch::PlainRun, Switch::Block4, Switch::BlockedSum], libnd4j()),
-            Walker::Simd => (vec![Switch::Squash, Switch::Reorder, Switch::BlockedSum], vec![mix()]),
-            Walker::Threads => (vec![Switch::Squash, Switch::Reorder, Switch::BlockedSum], vec![mix(), threads()]),
-            Walker::WebGpu => (vec![Switch::Squash, Switch::Reorder], vec![workgroup()]),
+            Target::Naive => (vec![Switch::BlockedSum], Vec::new()),
+            Target::Odometer if !reduces => (vec![Switch::Squash], Vec::new()),
+            Target::Odometer => (vec![Switch::Squash, Switch::PlainRun, Switch::Block4, Switch::BlockedSum], libnd4j()),
+            Target::Simd => (blocked, reduces.then(mix).into_iter().collect()),
+            Target::Threads => (blocked, reduces.then(mix).into_iter().chain([threads()]).collect()),
+            Target::WebGpu => (tiled, reduces.then(kernel).into_iter().chain([workgroup()]).collect()),
         };
-        switches.iter().map(optimisation).chain(settings).collect_view()
+        switches.iter().filter(|&&which| kind.get().heeds(which)).map(optimisation).chain(settings).collect_view()
     };
     let hide = switch("Hide results", store.watch(|state| state.results_hidden), move || {
         store.glance(|state| state.results_hidden ^= true)
@@ -234,8 +276,7 @@ pub fn Walking() -> impl IntoView {
             {setting("Hide results", hide)}
             <Complaint place=Place::Walker />
             <p class="note">
-                "Thresholds, pieces and workgroups are shrunk to suit a small array, and the cache is a model of "
-                {CACHE_LINES}" lines. Race uses the full sizes."
+                "Thresholds, pieces and workgroups are shrunk to suit a small array. Race uses the full sizes."
             </p>
         </section>
     }

@@ -1,45 +1,34 @@
-//! The Explore tab: which panels are on the stage, and the keys that move through the walk.
+//! The Explore tab: which stage is shown, and which panels are on it.
 
-mod array;
-mod code;
+mod cache;
+mod context;
+mod depth;
 mod headline;
-mod memory;
-mod moment;
-mod output;
+mod keys;
+mod own_loop;
+mod panels;
 mod plan;
+mod player;
 mod pointing;
-mod routes;
-mod scene;
+mod still;
 mod timeline;
-mod tracks;
-mod walkers;
+mod warps;
 
-use leptos::ev::KeyboardEvent;
+use leptos::html::Main;
 use leptos::prelude::*;
-use stridelab::internals::Walker;
-use wasm_bindgen::JsCast;
+use stridelab::plan::Target;
+use stridelab_lab::explore::{Focus, Moment};
+use stridelab_lab::state::{Panel, Tab};
+use web_sys::AbortController;
 
+use crate::browser;
 use crate::builder::{Builder, Summary};
-use crate::controls::{Choices, media};
-use crate::state::{Panel, Tab};
+use crate::controls::{Choices, short_screen};
+use crate::own_loop::OwnLoop;
+use crate::reactive::{effect, memo};
+use crate::source::{Doors, Source};
 use crate::store::store;
-use moment::Moment;
-pub use moment::spots_of;
-pub use pointing::Pointer;
-pub use scene::{CACHE_LINES, MOST_STEPS, Route, Scene};
-
-/// What every panel of Explore draws from.
-#[derive(Clone, Copy)]
-struct Live {
-    moment: Memo<Moment>,
-    focus: Memo<pointing::Focus>,
-    /// Whether height is scarce, as in a low window or in large type.
-    short: Signal<bool>,
-}
-
-fn live() -> Live {
-    expect_context()
-}
+use context::Live;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Arrangement {
@@ -49,7 +38,12 @@ enum Arrangement {
     Wide,
     /// Array and memory, and the rest behind tabs.
     Short,
+    /// Several arrays side by side, on which the walk is drawn.
+    Zip,
+    /// The arrays and their memory, with no walk.
+    Picture,
     Compare,
+    Warps,
     /// Only the panels that the address names.
     Chosen,
 }
@@ -57,51 +51,94 @@ enum Arrangement {
 #[component]
 pub fn Explore() -> impl IntoView {
     let bare = store().watch(|state| state.embed || !state.panels.is_empty());
+    OwnLoop::provide(store());
+    let store = store();
+    effect(move || {
+        if let Some(state) = store.read(|state| (state.tab == Tab::Explore).then(|| state.clone())) {
+            store.explored.set_value(Some(state));
+        }
+    });
     view! {
         <Show when=move || !bare.get()>
-            <Summary />
-            <Builder />
+            <div class="side">
+                <Source />
+                <Summary />
+                <Builder>
+                    <Doors />
+                </Builder>
+            </div>
         </Show>
-        <Stage />
+        {stage()}
     }
 }
 
-/// The live panels and their timeline, which Learn shows too.
+/// Whichever stage suits the state. Learn shows it too.
+pub fn stage() -> AnyView {
+    let shown = store().watch(|state| (state.has_work(), state.is_loop()));
+    let stage = move || match shown.get() {
+        (true, _) => Stage().into_any(),
+        (_, true) => own_loop::LoopStage().into_any(),
+        _ => still::Still().into_any(),
+    };
+    stage.into_any()
+}
+
+/// The live panels of a walk, and their timeline.
 #[component]
-pub fn Stage() -> impl IntoView {
+fn Stage() -> impl IntoView {
     let store = store();
-    let step = Memo::new(move |_| store.step());
-    let moment = Memo::new_with_compare(move |_| Moment::new(store.scene.get(), step.get()), |_, _| true);
+    let step = memo(move || store.step());
+    let is_picture = store.watch(|state| state.is_picture);
+    let now = move || {
+        if is_picture.get() || store.warps.read().is_some() {
+            Moment::at_rest(store.scene.get())
+        } else {
+            Moment::new(store.scene.get(), step.get())
+        }
+    };
+    let moment = Memo::new_with_compare(move |_| now(), |_, _| true);
     let selected = store.watch(|state| state.selected);
-    let focus =
-        Memo::new(move |_| moment.with(|moment| pointing::Focus::new(moment, store.pointer.get(), selected.get())));
-    let short = media("(min-width: 1100px) and (max-height: 780px)");
-    let cramped = Memo::new(move |_| short.get() || store.read(|state| !state.panels.is_empty()));
+    // The route to an element is what this panel holds back, also where a larger array is drawn in its place.
+    let hides_route = store.watch(|state| state.results_hidden && state.panels.contains(&Panel::Routes));
+    let focus = memo(move || match hides_route.get() {
+        true => Focus::default(),
+        false => moment.with(|moment| Focus::new(moment, store.pointer.get(), selected.get())),
+    });
+    let short = short_screen();
+    let cramped = memo(move || short.get() || store.read(|state| !state.panels.is_empty()));
     provide_context(Live { moment, focus, short: cramped.into() });
-    let keys = window_event_listener(leptos::ev::keydown, move |event| on_key(store, &event));
-    on_cleanup(move || keys.remove());
+    keys::listen(store);
 
     let (chosen, show) = (store.watch(|state| state.panels.clone()), store.watch(|state| state.show));
-    let wide = store.watch(|state| !matches!(state.walk.walker, Walker::Naive | Walker::Odometer));
-    let arrangement = Memo::new(move |_| match () {
+    let wide = store.watch(|state| !matches!(state.walk.walker, Target::Naive | Target::Odometer));
+    let shows_warps = memo(move || store.warps.read().is_some());
+    let arrangement = memo(move || match () {
         () if !chosen.read().is_empty() => Arrangement::Chosen,
         () if show.get() == Panel::Compare => Arrangement::Compare,
+        () if shows_warps.get() => Arrangement::Warps,
+        () if is_picture.get() => Arrangement::Picture,
+        () if store.scene.read().is_zip() => Arrangement::Zip,
         () if short.get() => Arrangement::Short,
         () if wide.get() => Arrangement::Wide,
         () => Arrangement::Roomy,
     });
-    let shared = Memo::new(move |_| match arrangement.get() {
+    let shared = memo(move || match arrangement.get() {
         Arrangement::Short => vec![(Panel::Walk, "Walk"), (Panel::Plan, "Plan"), (Panel::Code, "Code")],
         Arrangement::Wide => vec![(Panel::Walk, "Walk"), (Panel::Plan, "Plan")],
         _ => Vec::new(),
     });
     let on_top =
         move || if shared.read().iter().any(|(panel, _)| *panel == show.get()) { show.get() } else { Panel::Walk };
+    let in_lesson = store.watch(|state| state.tab == Tab::Learn);
     let visible = move |panel: Panel| match arrangement.get() {
         Arrangement::Chosen => chosen.read().contains(&panel),
         Arrangement::Compare => panel == Panel::Compare,
+        Arrangement::Warps => panel == Panel::Warps,
+        Arrangement::Picture => matches!(panel, Panel::Array | Panel::Memory),
+        _ if panel == Panel::Cache => !in_lesson.get(),
+        Arrangement::Zip if panel == Panel::Walk => false,
         _ if shared.read().iter().any(|(sharing, _)| *sharing == panel) => on_top() == panel,
-        _ => !matches!(panel, Panel::Compare | Panel::Routes),
+        _ => !matches!(panel, Panel::Compare | Panel::Routes | Panel::Warps),
     };
     let panel =
         move |panel: Panel, draw: fn() -> AnyView| view! { <Show when=move || visible(panel)>{untrack(draw)}</Show> };
@@ -112,58 +149,63 @@ pub fn Stage() -> impl IntoView {
     let class = move || match arrangement.get() {
         Arrangement::Roomy => "explore roomy-stage",
         Arrangement::Wide => "explore wide-stage",
+        Arrangement::Short if wide.get() => "explore short-stage tall-walker",
         Arrangement::Short => "explore short-stage",
-        Arrangement::Compare => "explore single",
+        Arrangement::Zip => "explore zip-stage",
+        Arrangement::Picture | Arrangement::Compare | Arrangement::Warps => "explore single",
         Arrangement::Chosen => "explore single chosen",
     };
     // Only a lesson leaves the timeline out: elsewhere it is how the walk is chosen.
-    let in_lesson = store.watch(|state| state.tab == Tab::Learn);
-    let is_still = Memo::new(move |_| {
+    let is_still = memo(move || {
         let still = |panel: &Panel| {
             *panel == Panel::Routes || (in_lesson.get() && matches!(panel, Panel::Plan | Panel::Compare))
         };
         arrangement.get() == Arrangement::Chosen && chosen.read().iter().all(still)
     });
+    let stage = NodeRef::<Main>::new();
+    fill_screen_when(stage, move || !chosen.read().is_empty() && !in_lesson.get());
     view! {
-        <main class=class tabindex="0" on:pointerover=pointing::on_over(store) on:pointerleave=move |_| store.pointer.set(None) on:pointerdown=pointing::on_down(store)>
+        <main
+            node_ref=stage
+            class=class
+            tabindex="0"
+            on:pointerover=pointing::on_over(store)
+            on:pointerleave=move |_| store.pointer.set(None)
+            on:pointerdown=pointing::on_down(store)
+        >
             <Show when=move || arrangement.get() != Arrangement::Compare && !is_still.get()>
                 <headline::Headline />
             </Show>
-            {panel(Panel::Routes, routes::panel)}
-            {panel(Panel::Array, array::panel)}
-            {panel(Panel::Memory, memory::panel)}
+            <Show when=move || (arrangement.get() == Arrangement::Compare || is_still.get()) && !in_lesson.get()>
+                <headline::Reveal />
+            </Show>
+            {panel(Panel::Routes, panels::routes)}
+            {panel(Panel::Array, panels::array)}
+            {panel(Panel::Memory, panels::memory)}
             {switcher}
-            {panel(Panel::Walk, walkers::panel)}
+            {panel(Panel::Walk, panels::walker)}
             {panel(Panel::Plan, plan::panel)}
-            {panel(Panel::Code, code::panel)}
+            {panel(Panel::Code, panels::code)}
+            {panel(Panel::Cache, cache::of_walk)}
             {panel(Panel::Compare, plan::comparison)}
+            {panel(Panel::Warps, warps::panel)}
         </main>
-        <Show when=move || !is_still.get()>
-            <timeline::Timeline />
-        </Show>
+        <Show when=move || {
+            !is_still.get()
+        }>{move || if shows_warps.get() { untrack(warps::timeline) } else { timeline::Timeline().into_any() }}</Show>
     }
 }
 
-fn on_key(store: crate::store::Store, event: &KeyboardEvent) {
-    let within = |selector| {
-        let element = event.target().and_then(|target| target.dyn_into::<web_sys::Element>().ok());
-        element.is_some_and(|element| element.matches(selector).unwrap_or(false))
-    };
-    if event.ctrl_key()
-        || event.meta_key()
-        || event.alt_key()
-        || within("input:not([type=range]), select, dialog, dialog *")
-    {
-        return;
-    }
-    match event.key().as_str() {
-        " " if !within("button, a") => store.toggle_play(),
-        key @ ("ArrowRight" | "PageDown" | "ArrowLeft" | "PageUp") => {
-            store.playing.set(false);
-            store.step_by(if matches!(key, "ArrowRight" | "PageDown") { 1 } else { -1 });
-        }
-        "Escape" => store.glance(|state| state.selected = None),
-        _ => return,
-    }
-    event.prevent_default();
+/// Each new scene is fitted afresh, since it may need less room.
+fn fill_screen_when(stage: NodeRef<Main>, is_wanted: impl Fn() -> bool + 'static) {
+    let (store, stop) = (store(), StoredValue::new_local(None::<AbortController>));
+    let stop_fitting = move || _ = stop.try_update_value(|stop| stop.take().map(|stop| stop.abort()));
+    on_cleanup(stop_fitting);
+    effect(move || {
+        stop_fitting();
+        let (Some(stage), true, Ok(abort)) = (stage.get(), is_wanted(), AbortController::new()) else { return };
+        store.scene.track();
+        browser::fill_screen(&stage, &abort.signal());
+        stop.set_value(Some(abort));
+    });
 }

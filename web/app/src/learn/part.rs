@@ -1,128 +1,82 @@
-//! One prediction, puzzle or piece of free play, in the lesson's column.
+//! One part of a lesson, in its column.
 
 use leptos::prelude::*;
+use stridelab_lab::learn::{Kind, marked};
+use stridelab_lab::state::{State, Tab};
 
-use super::lesson::{Kind, Part};
-use super::markup::{marked, unmarked};
-use super::{Progress, paragraphs, stage};
-use crate::draw::{Rich, rich, styled};
-use crate::state::Tab;
-use crate::store::{Place, store};
+use super::context::Task;
+use super::prose::{paragraph, paragraphs, verdict};
+use super::{coding, question};
+use crate::builder::section;
+use crate::controls::{button, complaint, link};
+use crate::reactive::effect;
+use crate::store::Place;
+use crate::text::ToView;
 
-pub fn view(part: Part, key: String, place: usize) -> AnyView {
-    let (kind, prompt, text) = (part.kind, marked(&part.prompt), paragraphs(&part.paragraphs));
-    let controls = part.controls.iter().map(|section| section.view()).collect_view();
-    let (label, own) = match kind {
-        Kind::Predict => ("Predict", prediction(part, key, place)),
-        Kind::Puzzle => ("Puzzle", puzzle(part, key, place)),
-        Kind::Play => ("Your turn", play()),
+pub fn view(task: Task) -> AnyView {
+    let part = task.part.get_value();
+    let (label, own) = match part.kind {
+        _ if part.mistake.is_some() => ("", complaint("This part has a mistake, so it is left out.".into())),
+        Kind::Predict | Kind::Type | Kind::Click => ("Predict", question::view(task)),
+        Kind::Code => ("Write the code", coding::view(task)),
+        Kind::Puzzle => ("Puzzle", puzzle(task)),
+        Kind::Play => ("Your turn", play(task)),
     };
     view! {
         <section class="task">
             <p class="note">{label}</p>
-            <h2>{view! { <span>{prompt.view()}</span> }}</h2>
-            {text}
+            <h2>
+                <span>{marked(&part.prompt).view()}</span>
+            </h2>
+            {paragraphs(&part.paragraphs)}
             {own}
+            {hints(task)}
         </section>
-        <div class="controls">{controls}</div>
+        <div class="controls">{part.controls.iter().copied().map(section).collect_view()}</div>
     }
     .into_any()
 }
 
-fn prediction(part: Part, key: String, place: usize) -> AnyView {
-    let (store, progress, right) = (store(), expect_context::<Progress>(), part.right);
-    let (part, key) = (StoredValue::new(part), StoredValue::new(key));
-    let guess = Memo::new(move |_| {
-        let answers = progress.answers.read();
-        answers
-            .get(&key.read_value(), place)
-            .map(|label| part.read_value().choices.iter().position(|(own, _)| own == label))
-    });
-    // After the first guess, any choice can be asked for its explanation.
-    let asked = RwSignal::new(None::<usize>);
-    let choice = move |(number, (label, _)): (usize, (String, String))| {
-        let text = marked(&label);
-        let choose = move |_| {
-            if guess.get().is_none() {
-                progress.change(|answers| answers.add(&key.read_value(), place, &label));
-                store.glance(|state| stage(state, &part.read_value(), Some("reveal")));
-            }
-            asked.set(Some(number));
-        };
-        let remark = move || match guess.get() {
-            Some(_) if number == right => Some(("right", "✓")),
-            Some(guess) if guess == Some(number) => Some(("wrong", "your guess")),
-            _ => None,
-        };
-        view! {
-            <button class=move || remark().map(|remark| remark.0) on:click=choose>
-                <span class="m">{text.view()}</span>
-                {move || remark().map(|(class, sign)| view! { <small aria-label=(class == "right").then_some("the right answer") role=(class == "right").then_some("img")>{sign}</small> })}
-            </button>
-        }
-    };
-    let explanation = move || {
-        let (guess, part) = (guess.get()?, part.read_value());
-        let why = |number: usize| marked(&part.choices[number].1);
-        let label = |number: usize| unmarked(&part.choices[number].0);
-        let lead = styled(
-            "b ink",
-            if guess == Some(right) { "Right. ".into() } else { format!("The answer is {}. ", label(right)) },
-        );
-        let wrong = asked.get().or(guess).filter(|&number| number != right);
-        let why_not = wrong.map(|number| rich![styled("b ink", format!("Why not {}? ", label(number))), why(number)]);
-        Some(view! { <p>{rich![lead, why(right)].view()}</p><p>{why_not.map(Rich::view)}</p> })
-    };
+fn hints(task: Task) -> AnyView {
+    let (all, shown) = (Vec::from_iter(task.part.read_value().setting("hint").map(marked)), RwSignal::new(0));
+    let (count, is_answered) = (all.len(), move || task.answer.read().is_some());
     view! {
-        <div class="choices" role="group" aria-label="Your prediction">{part.get_value().choices.into_iter().enumerate().map(choice).collect_view()}</div>
-        <div class="verdict" role="status">{explanation}</div>
+        <div class="hints" aria-live="polite" hidden=is_answered>
+            {move || all.iter().take(shown.get()).cloned().map(paragraph).collect_view()}
+        </div>
+        <button
+            class="link note"
+            hidden=move || shown.get() == count || is_answered()
+            on:click=move |_| *shown.write() += 1
+        >
+            {move || if shown.get() == 0 { "A hint" } else { "Another hint" }}
+        </button>
     }
     .into_any()
 }
 
-fn puzzle(part: Part, key: String, place: usize) -> AnyView {
-    let (store, progress, part) = (store(), expect_context::<Progress>(), StoredValue::new(part));
-    let missed = Memo::new(move |_| {
-        let part = part.read_value();
-        store.scene.with(|scene| match part.missed_goal(scene) {
-            Ok(missed) => {
-                missed.map(|(question, actual)| format!("Not yet ({}: {actual}).", question.replace('_', " ")))
-            }
-            Err(error) => Some(format!("Not yet: {error}.")),
-        })
-    });
-    let is_staged = store.watch(move |state| state.bookmark.staged && state.bookmark.part == place);
-    Effect::new(move || {
-        if missed.read().is_none() && is_staged.get() {
-            let layout = store.peek(|state| {
-                let view =
-                    state.subject.origin.as_ref().map_or(String::new(), |origin| format!("{}, ", origin.expression));
-                rich![
-                    view,
-                    state.subject.layout_line(),
-                    format!(" offset {}", state.subject.view().map_or(0, |view| view.offset()))
-                ]
-            });
-            progress.change(|answers| answers.add(&key, place, &layout.text()));
+fn puzzle(task: Task) -> AnyView {
+    let (store, part) = (task.learning.store, task.part);
+    let missed = store.watch(move |state| part.read_value().shortfall(state));
+    effect(move || {
+        if missed.read().is_none() && task.is_staged.get() {
+            task.record(&store.peek(|state| state.subject.as_solution()));
         }
     });
-    let verdict = move || match missed.get() {
-        Some(missed) => Rich::from(missed.replace('-', "−")),
-        None => {
-            rich![styled("mark", "Solved."), " ", Rich::joined(part.read_value().setting("solved").map(marked), " ")]
-        }
-    };
+    let earlier = task.answer.get_untracked();
+    let said =
+        move || vec![part.read_value().verdict(missed.get(), earlier.clone().filter(|_| task.answer.read().is_some()))];
+    (verdict(said), link("Reset the puzzle", move || task.restart())).into_any()
+}
+
+fn play(task: Task) -> AnyView {
+    let store = task.learning.store;
+    let open = move |label, leave: fn(&mut State)| button(label, move || store.edit(Place::Address, leave));
     view! {
-        <div class="verdict" role="status"><p>{move || verdict().view()}</p></div>
-        <button class="link note" on:click=move |_| store.edit(Place::Address, |state| stage(state, &part.read_value(), None))>"Reset the puzzle"</button>
+        {task.part.read_value().value("code").map(|_| coding::code_box())}
+        <div class="row">
+            {open("Open in Explore", |state| state.open(Tab::Explore))}{open("Race it", State::race_as_walked)}
+        </div>
     }
     .into_any()
-}
-
-fn play() -> AnyView {
-    let store = store();
-    let open = move |tab: Tab, label: &'static str| {
-        view! { <button class="btn" on:click=move |_| store.edit(Place::Address, |state| state.open(tab))>{label}</button> }
-    };
-    view! { <div class="row">{open(Tab::Explore, "Open in Explore")}{open(Tab::Race, "Race it")}</div> }.into_any()
 }

@@ -1,86 +1,25 @@
-//! A learner's answers, kept in the browser as `version=1&LESSON.PART=ANSWER&…`. The format is promised.
+//! The course, and a learner's answers to it, which are kept in the browser's storage.
 
 use leptos::prelude::*;
+use stridelab_lab::learn::{Answers, Course};
+use stridelab_lab::state::LESSONS;
+use stridelab_protocol::{Failure, reply_from_js};
 
-use super::lesson::{Kind, Lesson};
-use super::markup::unmarked;
-use crate::browser;
-use crate::state::{Bookmark, escaped};
+use crate::{browser, reader};
 
 const STORAGE_KEY: &str = "stridelab-progress";
-const VERSION: &str = "version=1";
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Answers(Vec<(String, String)>);
-
-impl Bookmark {
-    /// A built-in lesson is known by its number, and a teacher's by the FNV-1a hash of its text.
-    pub fn key(&self) -> String {
-        let hash = self
-            .text
-            .bytes()
-            .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-        if self.text.is_empty() { (self.lesson + 1).to_string() } else { format!("own{hash:016x}") }
-    }
-}
-
-impl Answers {
-    /// `None` for a later release's format, which must not be overwritten.
-    fn read(stored: &str) -> Option<Self> {
-        let (version, answers) = stored.split_once('&').unwrap_or((stored, ""));
-        (version == VERSION || !version.starts_with("version="))
-            .then(|| Self(form_urlencoded::parse(answers.as_bytes()).into_owned().collect()))
-    }
-
-    fn written(&self) -> String {
-        self.0.iter().fold(VERSION.into(), |text, (key, answer)| format!("{text}&{}={}", escaped(key), escaped(answer)))
-    }
-
-    pub fn get(&self, lesson: &str, part: usize) -> Option<&str> {
-        let key = format!("{lesson}.{}", part + 1);
-        self.0.iter().find(|(own, _)| *own == key).map(|(_, answer)| answer.as_str())
-    }
-
-    /// Only the first answer counts.
-    pub fn add(&mut self, lesson: &str, part: usize, answer: &str) {
-        if self.get(lesson, part).is_none() {
-            self.0.push((format!("{lesson}.{}", part + 1), answer.into()));
-        }
-    }
-
-    pub fn forget(&mut self, lesson: &str) {
-        self.0.retain(|(key, _)| key.split('.').next() != Some(lesson));
-    }
-
-    pub fn has_finished(&self, key: &str, lesson: &Lesson) -> bool {
-        lesson.parts.iter().enumerate().all(|(place, part)| part.kind == Kind::Play || self.get(key, place).is_some())
-    }
-
-    /// Plain text to hand in. Empty if the lesson has not been started.
-    pub fn report(&self, key: &str, lesson: &Lesson) -> String {
-        let asked = || lesson.parts.iter().enumerate().filter(|(_, part)| part.kind != Kind::Play);
-        let lines = asked().map(|(place, part)| {
-            let verdict = match self.get(key, place) {
-                None => "not answered".into(),
-                Some(layout) if part.kind == Kind::Puzzle => format!("solved with {layout}"),
-                Some(answer) => format!(
-                    "{} ({})",
-                    unmarked(answer),
-                    if part.choices[part.right].0 == answer { "right" } else { "wrong" }
-                ),
-            };
-            format!("{}. {}\n   {verdict}\n", place + 1, unmarked(&part.prompt))
-        });
-        let is_started = asked().any(|(place, _)| self.get(key, place).is_some());
-        if is_started { format!("{}\n{}\n", unmarked(&lesson.title), lines.collect::<String>()) } else { String::new() }
-    }
-}
+const LESSON_KEY: &str = "stridelab-lesson";
 
 #[derive(Clone, Copy)]
 pub struct Progress {
     pub answers: RwSignal<Answers>,
+    /// Empty until it has been fetched.
+    pub course: RwSignal<Course>,
+    pub failure: RwSignal<Option<String>>,
     /// Whether the last change reached the browser's storage.
     pub is_kept: RwSignal<bool>,
+    /// The text of the last one to be opened, or empty. The menu of lessons offers it again.
+    pub teachers_lesson: RwSignal<String>,
 }
 
 fn stored() -> Option<Answers> {
@@ -89,31 +28,65 @@ fn stored() -> Option<Answers> {
 
 impl Progress {
     pub fn provide() {
-        provide_context(Self { answers: RwSignal::new(stored().unwrap_or_default()), is_kept: RwSignal::new(true) });
+        let progress = Self {
+            answers: RwSignal::new(stored().unwrap_or_default()),
+            course: RwSignal::default(),
+            failure: RwSignal::new(None),
+            is_kept: RwSignal::new(true),
+            teachers_lesson: RwSignal::new(browser::recall(LESSON_KEY).unwrap_or_default()),
+        };
+        window_event_listener(leptos::ev::storage, move |_| progress.catch_up());
+        provide_context(progress);
+    }
+
+    pub fn fetch_course(self) {
+        if !self.course.read_untracked().lessons.is_empty() {
+            return;
+        }
+        wasm_bindgen_futures::spawn_local(async move {
+            let names = LESSONS.into_iter().map(wasm_bindgen::JsValue::from).collect();
+            match browser::fetch_lessons(&names)
+                .await
+                .map_err(Failure::from)
+                .and_then(|texts| Ok(reply_from_js(texts)?))
+            {
+                Ok(texts) => self.course.write().lessons = texts,
+                Err(failure) => self.failure.set(Some(failure.message)),
+            }
+        });
+    }
+
+    /// Call it in an effect, whose end cancels it.
+    pub fn fetch_round(self, seed: u32) {
+        let Some(signal) = reader::until_cleanup() else { return };
+        wasm_bindgen_futures::spawn_local(async move {
+            match reader::ask("practice", &[seed.into()], &signal, 0.0).await {
+                _ if signal.aborted() => {}
+                Ok(text) => self.course.write().round = Some((seed, text)),
+                Err(failure) => self.failure.set(Some(failure.message)),
+            }
+        });
+    }
+
+    /// Takes in what other tabs have stored. Answers that could not be stored stay.
+    pub fn catch_up(self) {
+        let Some(mut answers) = stored() else { return };
+        if !self.is_kept.get_untracked() {
+            answers.add_missing(self.answers.get_untracked());
+        }
+        self.answers.set(answers);
+    }
+
+    pub fn keep_teachers_lesson(self, text: &str) {
+        browser::remember(LESSON_KEY, text);
+        self.teachers_lesson.set(text.into());
     }
 
     /// The change is made to what is stored now, which another tab may have added to.
-    pub fn change(self, change: impl Fn(&mut Answers)) {
-        self.answers.update(&change);
-        let kept = stored().map(|mut answers| {
-            change(&mut answers);
-            browser::remember(STORAGE_KEY, &answers.written())
-        });
-        self.is_kept.set(kept == Some(true));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn version_1_is_read_whole_and_a_later_one_is_left_alone() {
-        let stored = "version=1&3.1=6&3.2=%281,+4%29&own00000000000000ff.1=a%26b";
-        let answers = Answers::read(stored).unwrap();
-        assert_eq!([answers.get("3", 0), answers.get("3", 1), answers.get("1", 0)], [Some("6"), Some("(1, 4)"), None]);
-        assert_eq!(answers.written(), stored);
-        assert_eq!((Answers::read("version=2&x=y"), Answers::read("")), (None, Some(Answers::default())));
-        assert_eq!(Bookmark { text: "a".into(), ..Bookmark::default() }.key(), "ownaf63dc4c8601ec8c");
+    pub fn change(self, change: impl FnOnce(&mut Answers)) {
+        self.catch_up();
+        self.answers.update(change);
+        let written = self.answers.with_untracked(Answers::written);
+        self.is_kept.set(stored().is_some() && browser::remember(STORAGE_KEY, &written));
     }
 }

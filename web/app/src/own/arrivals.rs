@@ -1,154 +1,94 @@
-//! Turns a paste or a file into the state. Nothing changes until it has been read whole.
+//! Reads what is pasted or dropped, through the engine where it is a file.
 
-use std::sync::Arc;
-
-use js_sys::Array;
 use leptos::prelude::*;
-use stridelab::internals::{Derivation, PasteReading, Result};
-use stridelab::{DType, ErrorCode, Op, Storage, View};
-use wasm_bindgen::JsValue;
-use web_sys::{AbortController, File};
+use serde::Deserialize;
+use stridelab::DType;
+use stridelab::View;
+use stridelab::error::Result;
+use stridelab::text::PasteReading;
+use stridelab_lab::learn::{LONGEST_LESSON, Lesson};
+use stridelab_lab::own::{Arrival, PictureKind, is_program};
+use stridelab_lab::state::{Code, State, Subject, Tab};
+use stridelab_protocol::{EntrySpec, Failure, Load, Named, Opaque, Open, reply_from_js};
+use wasm_bindgen::prelude::*;
+use web_sys::File;
 
-use super::{Own, Receipt, Sheet};
+use super::context::{Arrived, Listed, Listing, Own, Sheet};
 use crate::browser;
-use crate::draw::format::{counted, listed};
-use crate::engine::{Buffer, Caller, Failure, Fields, get, items, name, storage_in, view_in};
-use crate::learn::{LONGEST_LESSON, Lesson};
-use crate::state::{Subject, Tab};
+use crate::engine::{Buffer, Caller, storage_of};
 use crate::store::Place;
 
-const PASTED: &str = "the pasted values";
-
-type Arrived = std::result::Result<(), Failure>;
-
-#[derive(Clone)]
-pub struct Listed {
-    pub name: String,
-    pub view: View,
-    /// Or why it cannot be loaded.
-    pub dtype: std::result::Result<DType, String>,
+/// What `js/pictures.js` decodes.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Picture {
+    shape: Vec<u64>,
+    dtype: Named<DType>,
+    values: Opaque,
+    #[serde(default)]
+    as_shown: bool,
+    #[serde(default)]
+    indexed: bool,
 }
 
-#[derive(Clone)]
-pub struct Listing {
-    pub file: File,
-    /// By which the engine knows that it has this file open.
-    token: f64,
-    pub entries: Vec<Listed>,
-}
-
-impl Listing {
-    fn source(&self) -> Fields {
-        vec![("blob", self.file.clone().into()), ("token", self.token.into())]
-    }
-}
-
-pub fn described(view: &View, dtype: Option<DType>) -> String {
-    format!("({}){}", listed(view.shape()), dtype.map_or(String::new(), |dtype| format!(" of {dtype}")))
+fn listed(EntrySpec { name, view, dtype, unsupported }: EntrySpec) -> Result<Listed> {
+    Ok(Listed { name, view: view.view()?, dtype: dtype.map(|named| named.0).ok_or(unsupported.unwrap_or_default()) })
 }
 
 impl Own {
-    pub fn cancel(self) {
-        self.abort.with_value(|abort| abort.as_ref().map(AbortController::abort));
-        self.progress.set(None);
+    /// An embedded page leaves pastes and drops to its host.
+    pub fn listen(self) {
+        if !self.store.peek(|state| state.embed) {
+            let on_text = Closure::<dyn Fn(String)>::new(move |text| self.take_text(text, None));
+            let on_file = Closure::<dyn Fn(File)>::new(move |file| self.take_file(file));
+            browser::listen_for_arrivals(on_text.into_js_value(), on_file.into_js_value());
+        }
     }
 
-    /// Runs one job in place of any other. Its progress is counted against `bytes`.
-    pub fn read(self, what: String, bytes: u64, job: impl AsyncFnOnce(Caller) -> Arrived + 'static) {
-        self.cancel();
-        let Ok(abort) = AbortController::new() else { return };
-        let signal = abort.signal();
-        self.abort.set_value(Some(abort));
-        self.failure.set(None);
-        self.progress.set(Some((what.clone(), 0.0)));
-        let advance = move |done: f64| {
-            self.progress
-                .update(|progress| progress.iter_mut().for_each(|(_, part)| *part = done / bytes.max(1) as f64))
-        };
-        wasm_bindgen_futures::spawn_local(async move {
-            let outcome = job(Caller::new(signal.clone(), advance)).await;
-            if !signal.aborted() {
-                self.progress.set(None);
-                self.failure.set(outcome.err().map(|failure| format!("Could not read {what}: {}", failure.message)));
-            }
-        });
+    fn subject(self) -> Subject {
+        self.store.peek(State::built_subject)
     }
 
-    fn accept(self, receipt: Receipt, change: impl FnOnce(&mut Subject) -> Result<()>) -> Arrived {
-        let mut subject = self.store.peek(|state| state.subject.clone());
-        change(&mut subject)?;
-        subject.problem()?;
-        self.receipt.set(Some(Receipt { layout: subject.base().view().ok(), ..receipt }));
+    fn accept(self, Arrival { subject, receipt, library }: Arrival) -> Arrived {
+        self.store.shelve(&subject);
+        self.receipt.set(Some(receipt));
+        library.inspect(|&library| self.library.set(library));
         self.store.edit(Place::Address, |state| {
-            (state.subject, state.selected, state.step) = (subject, None, 0);
+            state.open_subject(subject);
             state.open(if state.tab == Tab::Race { Tab::Race } else { Tab::Explore });
         });
         self.sheet.set(None);
         Ok(())
     }
 
-    fn accept_lesson(self, text: &str) -> Arrived {
+    fn accept_code(self, text: &str) -> Arrived {
+        let read = Code::read(text.trim_end(), None, None)?;
+        self.store.edit(Place::Address, |state| {
+            state.show_code(read);
+            state.open(Tab::Explore);
+        });
+        self.sheet.set(None);
+        Ok(())
+    }
+
+    fn accept_lesson(self, text: &str, file: Option<String>) -> Arrived {
         Lesson::read(text)?;
+        self.lesson_file.set(file.map(|name| (name, text.into())));
         self.store.edit(Place::Address, |state| state.open_lesson(0, text));
         self.sheet.set(None);
         Ok(())
     }
 
     pub fn take_text(self, text: String, chosen: Option<PasteReading>) {
-        self.read("the paste".into(), 0, async move |caller| {
+        self.read("the paste".into(), 0, async move |_| {
             if Lesson::is_one(&text) {
-                return self.accept_lesson(&text);
+                return self.accept_lesson(&text, None);
             }
-            let Derivation { steps, halt, .. } = self.store.peek(|state| state.subject.derive(text.trim()))?.derivation;
-            // A view that fails at its first step is still a view, and its numbers are no shape.
-            if !steps.is_empty()
-                || text.starts_with("x[")
-                || halt.is_some_and(|halt| halt.error.code() != ErrorCode::ParseError)
-            {
-                return self.accept(Receipt { summary: "Applied the view.".into(), ..Receipt::default() }, |subject| {
-                    subject.set_view(text.trim())
-                });
+            if chosen.is_none() && is_program(&self.subject(), &text) {
+                return self.accept_code(&text);
             }
-            let answer = caller
-                .call(
-                    "readPaste",
-                    vec![("text", text.as_str().into()), ("reading", chosen.map(PasteReading::name).into())],
-                )
-                .await?;
-            let readings: Vec<PasteReading> =
-                items(&answer, "readings").iter().filter_map(|name| name.as_string()?.parse().ok()).collect();
-            let (view, chosen) = (view_in(&answer)?, chosen.or(readings.first().copied()));
-            let dtype = name(&answer, "dtype").or(chosen.and_then(PasteReading::element));
-            let values = dtype
-                .filter(|_| !get(&answer, "values").is_undefined())
-                .map(|dtype| storage_in(&answer, dtype))
-                .transpose()?;
-            let what = values
-                .as_ref()
-                .map_or("the layout".into(), |values| counted(values.length(), "value") + " in the shape");
-            let summary = format!("Read {what} {}.", described(&view, dtype));
-            name(&answer, "library").inspect(|&library| self.library.set(library));
-            self.accept(
-                Receipt { summary, choice: chosen.map(|chosen| (text, readings, chosen)), layout: None },
-                |subject| match values {
-                    Some(values) => self.give(subject, PASTED, &view, values).map(drop),
-                    None => subject.replace_layout(&view, dtype),
-                },
-            )
+            self.accept(Arrival::of_text(&self.subject(), &text, chosen)?)
         });
-    }
-
-    /// Says whether the layout was replaced. It is not when these are the values that a link left behind.
-    fn give(self, subject: &mut Subject, name: &str, view: &View, values: Storage) -> Result<bool> {
-        let was_missing = subject.given.is_none() && subject.file == name;
-        if !was_missing {
-            subject.replace_layout(view, Some(values.dtype()))?;
-        }
-        if was_missing || name != PASTED || !subject.type_in(&values) {
-            let values = Arc::new(values);
-            (subject.file, subject.given) = (self.store.shelve(name, &values), Some(values));
-        }
-        Ok(!was_missing)
     }
 
     pub fn take_file(self, file: File) {
@@ -156,28 +96,15 @@ impl Own {
             let text =
                 async |bytes| Ok::<_, Failure>(browser::read_text(&file, bytes).await?.as_string().unwrap_or_default());
             if Lesson::is_one(&text(256).await?) {
-                return self.accept_lesson(&text(4 * LONGEST_LESSON).await?);
+                return self.accept_lesson(&text(4 * LONGEST_LESSON).await?, Some(file.name()));
             }
-            let mut listing = Listing { file: file.clone(), token: js_sys::Math::random(), entries: Vec::new() };
-            let entries = match caller.call("open", listing.source()).await {
-                Ok(entries) => Array::from(&entries),
+            let source = Open { blob: Opaque(file.clone().into()), token: js_sys::Math::random() };
+            let entries = match caller.call(source.clone()).await {
+                Ok(entries) => entries.into_iter().map(listed).collect::<Result<_>>()?,
                 Err(failure) if failure.code != "bad_file" => return Err(failure),
-                // Pictures are the browser's to know.
-                Err(failure) => {
-                    return match browser::decode_picture(&file).await {
-                        Ok(picture) => self.accept_picture(&file.name(), &picture),
-                        Err(why) => Err(if file.type_().starts_with("image/") { why.into() } else { failure }),
-                    };
-                }
+                Err(failure) => return self.take_picture(&file, caller, failure).await,
             };
-            for entry in entries {
-                let text = |key| get(&entry, key).as_string().unwrap_or_default();
-                listing.entries.push(Listed {
-                    name: text("name"),
-                    view: view_in(&entry)?,
-                    dtype: name(&entry, "dtype").ok_or_else(|| text("unsupported")),
-                });
-            }
+            let listing = Listing { file, source, entries };
             let is_lone = listing.entries.len() == 1;
             self.listing.set(Some(listing));
             if is_lone {
@@ -189,42 +116,38 @@ impl Own {
         });
     }
 
-    fn accept_picture(self, name: &str, picture: &JsValue) -> Arrived {
-        let (view, values) = (view_in(picture)?, storage_in(picture, DType::U8)?);
-        self.accept(Self::receipt_for(name, &view, DType::U8), |subject| {
-            if self.give(subject, name, &view, values)? {
-                subject.op = Op::Mean;
-                for (axis, name) in subject.axes.iter_mut().zip(["H", "W", "C"]) {
-                    (axis.name, axis.reduced, axis.locked) = (name.into(), name == "C", name == "C");
-                }
+    /// `otherwise` says why the file is no array file.
+    async fn take_picture(self, file: &File, caller: Caller, mut otherwise: Failure) -> Arrived {
+        let Some(picture) = reply_from_js::<Option<Picture>>(browser::decode_picture(file, caller.signal).await?)?
+        else {
+            if file.type_().starts_with("image/") {
+                otherwise.message += "; nor is it a picture that this browser can read";
             }
-            Ok(())
-        })
-    }
-
-    fn receipt_for(name: &str, view: &View, dtype: DType) -> Receipt {
-        let summary = format!(
-            "Opened {name}: {}. It stays in this browser, so a link keeps only its layout.",
-            described(view, Some(dtype))
-        );
-        Receipt { summary, ..Receipt::default() }
+            return Err(otherwise);
+        };
+        let (view, values) = (View::contiguous(&picture.shape)?, storage_of(&picture.values, picture.dtype.0)?);
+        let kind = match picture {
+            Picture { as_shown: true, .. } => PictureKind::AsShown,
+            Picture { indexed: true, .. } => PictureKind::Indexed,
+            _ => PictureKind::AsStored,
+        };
+        self.accept(Arrival::of_picture(&self.subject(), &file.name(), &view, values, kind)?)
     }
 
     pub fn take_entry(self, place: usize) {
         let chosen = self.listing.with_untracked(|listing| {
-            listing.as_ref().map(|listing| (listing.file.name(), listing.source(), listing.entries[place].clone()))
+            listing
+                .as_ref()
+                .map(|listing| (listing.file.name(), listing.source.clone(), listing.entries[place].clone()))
         });
-        let Some((file, mut request, Listed { name, view, dtype })) = chosen else { return };
+        let Some((file, source, Listed { name, view, dtype })) = chosen else { return };
         let name = if name.is_empty() { file } else { format!("{name} of {file}") };
         let bytes = view.count() * dtype.as_ref().map_or(0, |dtype| dtype.size() as u64);
         self.read(name.clone(), bytes, async move |caller| {
             let dtype = dtype.map_err(|message| Failure { code: "unsupported".into(), message })?;
-            request.push(("place", place.into()));
-            let buffer = Buffer::new(&caller.call("load", request).await?);
-            let values = storage_in(&caller.call("download", vec![buffer.field()]).await?, dtype)?;
-            self.accept(Self::receipt_for(&name, &view, dtype), |subject| {
-                self.give(subject, &name, &view, values).map(drop)
-            })
+            let buffer = Buffer(caller.call(Load { file: source, place: place as u32 }).await?);
+            let values = storage_of(&caller.download(&buffer).await?, dtype)?;
+            self.accept(Arrival::of_file(&self.subject(), &name, &view, values)?)
         });
     }
 }

@@ -1,89 +1,24 @@
 //! Measurements in the engine, and its reports as Rust values.
 
 use leptos::prelude::*;
-use stridelab::internals::{Contents, Problem, Switch, Walker};
-use wasm_bindgen::prelude::*;
+use stridelab::DType;
+use stridelab::job::{Contents, Fill, Job};
+use stridelab::plan::Switch;
+use stridelab_lab::race::{Check, Contender, GpuPhases, Machine, Outcome, RacedLoop, Timed};
+use stridelab_protocol::{
+    BudgetMs, Capabilities, Failure, GpuCeiling, GpuPhasesMs, JobSpec, Measure, Measured, Named, Numeric, TestGpu,
+    Threads, TimingMs, reply_from_js,
+};
 use web_sys::AbortSignal;
 
-use crate::browser;
-use crate::engine::{Buffer, Caller, Failure, Fields, array, get, problem_fields};
+use crate::engine::{Buffer, Caller};
+use crate::{browser, reader};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Contender {
-    Backend(Walker),
-    /// Copies the reduced axes to the end, then runs `simd`.
-    CopyFirst,
-}
-
-impl Contender {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Backend(backend) => backend.name(),
-            Self::CopyFirst => "copy_first",
-        }
-    }
-}
-
-/// All in milliseconds.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct GpuPhases {
-    pub compile: f64,
-    pub upload: f64,
-    pub kernel: f64,
-    pub readback: f64,
-}
-
-/// Milliseconds for one run. On the GPU they leave out the upload.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Timed {
-    pub median: f64,
-    pub fastest: f64,
-    pub slowest: f64,
-    pub samples: u32,
-    /// Whether the result agrees with the reference, and its worst error; `None` if there was no reference.
-    pub check: Option<(bool, f64)>,
-    pub gpu: Option<GpuPhases>,
-}
-
-impl Timed {
-    pub fn upload(&self) -> f64 {
-        self.gpu.map_or(0.0, |phases| phases.upload)
-    }
-
-    /// From data in the CPU's memory to a result there.
-    pub fn total(&self) -> f64 {
-        self.median + self.upload()
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Outcome {
-    Timed(Timed),
-    /// The first run passed its budget, after this many milliseconds and elements.
-    Stopped {
-        after: f64,
-        done: f64,
-    },
-    /// Why this contender cannot run here.
-    Refused(String),
-}
-
-impl Outcome {
-    pub fn timed(&self) -> Option<&Timed> {
-        if let Self::Timed(timed) = self { Some(timed) } else { None }
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Machine {
-    pub browser: String,
-    pub threads: u32,
-    pub adapter: Option<String>,
-    pub software_adapter: bool,
-}
+/// About how many cases the engine checks, which is all that a progress bar needs.
+const GPU_CASES: u64 = 400;
 
 /// How one contender is measured.
-pub struct Method<'a> {
+pub struct Rules<'a> {
     pub off: &'a [Switch],
     pub threads: u32,
     pub check: bool,
@@ -93,26 +28,26 @@ pub struct Method<'a> {
     pub limit: f64,
 }
 
-/// One job's use of the engine: at most one buffer at a time, and a progress bar of counted tasks.
+/// One job's use of the engine: the buffers of one layout at a time, and a progress bar of counted tasks.
 pub struct Runner {
     pub machine: Machine,
     signal: AbortSignal,
     progress: RwSignal<Option<(String, f64)>>,
-    buffer: Option<Buffer>,
+    buffers: Vec<Buffer>,
     tasks_done: usize,
     pub tasks: usize,
 }
 
 impl Runner {
     pub async fn start(signal: AbortSignal, progress: RwSignal<Option<(String, f64)>>) -> Result<Self, Failure> {
-        let capabilities = browser::engine_capabilities().await?;
+        let Capabilities { threads, adapter, software_adapter } = reply_from_js(browser::engine_capabilities().await?)?;
         let machine = Machine {
             browser: browser::user_agent(),
-            threads: get(&capabilities, "threads").as_f64().unwrap_or(1.0) as u32,
-            adapter: get(&capabilities, "adapter").as_string(),
-            software_adapter: get(&capabilities, "softwareAdapter").is_truthy(),
+            threads,
+            adapter,
+            software_adapter: software_adapter == Some(true),
         };
-        Ok(Self { machine, signal, progress, buffer: None, tasks_done: 0, tasks: 1 })
+        Ok(Self { machine, signal, progress, buffers: Vec::new(), tasks_done: 0, tasks: 1 })
     }
 
     /// `work` is the number of elements that the call goes through, by which its progress is shown.
@@ -128,72 +63,93 @@ impl Runner {
         Caller::new(self.signal.clone(), report)
     }
 
-    pub async fn load(&mut self, contents: &Contents, length: u64) -> Result<(), Failure> {
-        self.buffer = None;
-        self.buffer = Some(self.next_task("Making the data".into(), length).generate(contents, length).await?);
+    pub async fn load(&mut self, contents: &[Contents], job: &Job) -> Result<(), Failure> {
+        self.buffers.clear();
+        self.buffers =
+            self.next_task("Making the data".into(), job.view.buffer_length()).generate_all(contents, job).await?;
         Ok(())
     }
 
-    fn request(&self, contender: &str, method: &Method<'_>) -> Fields {
-        vec![
-            self.buffer.as_ref().map_or(("buffer", JsValue::UNDEFINED), Buffer::field),
-            ("contender", contender.into()),
-            ("off", array(method.off.iter().map(|switch| switch.name()))),
-            ("threads", method.threads.into()),
-            ("check", method.check.into()),
-            // Ten ticks of the coarsest clock that browsers have.
-            ("batchMs", 10.into()),
-            ("totalMs", method.sampling.into()),
-            ("runMs", method.limit.into()),
-        ]
+    pub async fn race_loops(&mut self, code: &str, limit: f64) -> Result<Vec<RacedLoop>, Failure> {
+        self.next_task("Compiling and timing your loop".into(), 0);
+        reader::ask("race", &[code.into()], &self.signal, limit).await
     }
 
-    /// The milliseconds that a plain read of the loaded buffer takes at best.
-    pub async fn time_read(&mut self, method: &Method<'_>) -> Result<Option<f64>, Failure> {
-        let request = self.request("bandwidth", method);
-        Ok(get(&self.next_task("Measuring the ceiling".into(), 0).call("measure", request).await?, "fastestMs")
-            .as_f64())
+    fn request(&self, contender: &str, job: Option<&Job>, rules: &Rules<'_>) -> Measure {
+        Measure {
+            buffer: self.buffers.first().map(Buffer::id).unwrap_or_default(),
+            second: self.buffers.get(1).map(Buffer::id),
+            contender: contender.into(),
+            job: job.map(JobSpec::of),
+            off: rules.off.iter().copied().map(Named).collect(),
+            threads: Threads(Some(Numeric(rules.threads.into()))),
+            check: rules.check,
+            // A batch is ten ticks of the coarsest clock that browsers have.
+            budget: BudgetMs { batch: 10.0, total: rules.sampling, run: rules.limit },
+        }
     }
 
-    pub async fn measure(
-        &mut self,
-        contender: Contender,
-        problem: &Problem,
-        method: &Method<'_>,
-    ) -> Result<Outcome, Failure> {
-        let request = [self.request(contender.name(), method), problem_fields(problem)].concat();
-        match self
-            .next_task(format!("Timing {}", contender.name()), problem.view.count())
-            .call("measure", request)
-            .await
-        {
-            Ok(report) => Ok(outcome(&report)),
-            Err(failure) if matches!(failure.code.as_str(), "unsupported" | "too_large" | "device_lost") => {
-                Ok(Outcome::Refused(failure.message))
-            }
+    /// The milliseconds that a plain read or copy takes at best, if it moves this many bytes in all.
+    pub async fn time_ceiling(&mut self, copies: bool, bytes: u64, rules: &Rules<'_>) -> Result<Option<f64>, Failure> {
+        let (words, length) = (Contents::new(Fill::Counting, 0, DType::U64), bytes / if copies { 16 } else { 8 });
+        self.buffers.clear();
+        self.buffers = vec![self.next_task("Making the data".into(), length).generate(&words, length).await?];
+        let request = self.request(if copies { "plain_copy" } else { "bandwidth" }, None, rules);
+        let measured = self.next_task("Measuring the ceiling".into(), 0).call(request).await?;
+        Ok(outcome(measured).timed().map(|timed| timed.fastest))
+    }
+
+    pub async fn measure(&mut self, contender: Contender, job: &Job, rules: &Rules<'_>) -> Result<Outcome, Failure> {
+        let request = self.request(contender.name(), Some(job), rules);
+        match self.next_task(format!("Timing {}", contender.name()), job.view.count()).call(request).await {
+            Ok(measured) => Ok(outcome(measured)),
+            Err(failure) if is_refusal(&failure) => Ok(Outcome::Refused(failure.message)),
             Err(failure) => Err(failure),
         }
     }
+
+    /// In GB/s, if there is a GPU.
+    pub async fn gpu_ceiling(&mut self) -> Result<Option<f64>, Failure> {
+        match self.next_task("Measuring the GPU's ceiling".into(), 0).call(GpuCeiling {}).await {
+            Err(failure) if is_refusal(&failure) => Ok(None),
+            ceiling => ceiling.map(Some),
+        }
+    }
+
+    pub async fn test_gpu(&mut self) -> Result<String, Failure> {
+        // The benchmark follows the cases.
+        self.tasks = 2;
+        self.next_task("Testing the GPU".into(), GPU_CASES).call(TestGpu {}).await
+    }
 }
 
-fn outcome(report: &JsValue) -> Outcome {
-    let given = |key| get(report, key).as_f64();
-    let number = |key| given(key).unwrap_or(0.0);
-    let Some(median) = given("medianMs") else {
-        return Outcome::Stopped { after: number("stoppedAfterMs"), done: number("elementsDone") };
-    };
-    let phases = |kernel| GpuPhases {
-        compile: number("compileMs"),
-        upload: number("uploadMs"),
-        kernel,
-        readback: number("readbackMs"),
-    };
-    Outcome::Timed(Timed {
-        median,
-        fastest: number("fastestMs"),
-        slowest: number("slowestMs"),
-        samples: number("samples") as u32,
-        check: get(report, "agrees").as_bool().map(|agrees| (agrees, number("worstError"))),
-        gpu: given("kernelMs").map(phases),
-    })
+/// Whether only this contender cannot run, so that the race may go on.
+fn is_refusal(failure: &Failure) -> bool {
+    matches!(failure.code.as_str(), "unsupported" | "too_large" | "device_lost")
+}
+
+/// An outcome is stored, so its form is promised where the protocol's is not.
+fn outcome(measured: Measured) -> Outcome {
+    match measured {
+        Measured::Stopped { after, done } => Outcome::Stopped { after, done },
+        Measured::Timed { timing: TimingMs { median, fastest, slowest, samples }, gpu, check } => {
+            Outcome::Timed(Timed {
+                median,
+                fastest,
+                slowest,
+                samples,
+                check: check.map(|check| Check {
+                    agrees: check.agrees,
+                    error: Some(check.worst_error).filter(|error| error.is_finite()),
+                }),
+                gpu: gpu.map(|GpuPhasesMs { compile, upload, kernel, readback, timestamps }| GpuPhases {
+                    timestamps,
+                    compile,
+                    upload,
+                    kernel,
+                    readback,
+                }),
+            })
+        }
+    }
 }
