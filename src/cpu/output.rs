@@ -38,8 +38,7 @@ impl<'a> Output<'a> {
 
     pub fn nowhere(job: &'a Job) -> Self {
         let as_is = job.recipe().finish == Finish::AsIs;
-        let mean_of =
-            (job.recipe().finish == Finish::Mean && !job.recipe().fold.skips_nan()).then_some(job.depth as f64);
+        let mean_of = (job.recipe().finish == Finish::Mean).then_some(job.terms() as f64);
         Self { job, results: Results::Nowhere, as_is, mean_of, trusted: None, has_doubts: false.into() }
     }
 

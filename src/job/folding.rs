@@ -50,8 +50,13 @@ impl Job {
 
     /// The same for many values, with the op looked up once.
     pub fn finish_all(&self, folded: &mut [Number]) {
+        self.finish_over(self.terms(), folded);
+    }
+
+    /// How many terms a folded value counts as.
+    pub(crate) fn terms(&self) -> u64 {
         // Only a fold that skips elements knows how many it took, so it gives a mean as one term.
-        self.finish_over(if self.recipe().fold.skips_nan() { self.depth.min(1) } else { self.depth }, folded);
+        if self.recipe().fold.skips_nan() { self.depth.min(1) } else { self.depth }
     }
 
     /// Finishes values that are each the fold of this many terms.
