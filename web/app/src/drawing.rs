@@ -27,7 +27,13 @@ impl Drop for SizeWatch {
 
 /// A picture that is laid out afresh for the width that it is given, and never scaled.
 #[component]
-pub fn Drawing(label: &'static str, #[prop(into)] draw: Callback<f64, Svg>) -> impl IntoView {
+pub fn Drawing(
+    label: &'static str,
+    /// Its cells are the buffer's slots, so a click on one can answer a lesson's question.
+    #[prop(optional)]
+    of_memory: bool,
+    #[prop(into)] draw: Callback<f64, Svg>,
+) -> impl IntoView {
     let (frame, width) = (NodeRef::<Div>::new(), RwSignal::new(0));
     let watch = StoredValue::new_local(None);
     frame.on_load(move |element| {
@@ -54,7 +60,7 @@ pub fn Drawing(label: &'static str, #[prop(into)] draw: Callback<f64, Svg>) -> i
         svg.shapes
     });
     view! {
-        <div class="drawing" node_ref=frame role="img" aria-label=label>
+        <div class=if of_memory { "drawing of-memory" } else { "drawing" } node_ref=frame role="img" aria-label=label>
             <svg node_ref=canvas width="1" height="1"></svg>
         </div>
     }

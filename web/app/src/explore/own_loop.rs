@@ -51,6 +51,7 @@ pub fn LoopStage() -> impl IntoView {
                 <h2>"Memory"<small>{move || replay.get().map(|it| loops::memory_name(&it))}</small></h2>
                 <Drawing
                     label="The buffer's slots in order"
+                    of_memory=true
                     draw=drawing(|replay, width, _| loops::memory(replay, width))
                 />
             </section>

@@ -65,7 +65,7 @@ pub fn memory() -> AnyView {
                     {move || offset_formula(&live.moment.read(), &live.focus.read()).view()}
                 </span>
             </h2>
-            <Drawing label="The buffer's slots in order" draw />
+            <Drawing label="The buffer's slots in order" of_memory=true draw />
         </section>
     }
     .into_any()
@@ -97,7 +97,11 @@ pub fn routes() -> AnyView {
                         }}
                     </small>
                 </h2>
-                <Drawing label="The buffer, and the same steps as jumps" draw=drawing(pictures::routes::ribbons) />
+                <Drawing
+                    label="The buffer, and the same steps as jumps"
+                    of_memory=true
+                    draw=drawing(pictures::routes::ribbons)
+                />
             </section>
         }
     };

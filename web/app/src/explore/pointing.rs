@@ -10,7 +10,7 @@ use wasm_bindgen::JsCast;
 use crate::store::Store;
 
 /// Every drawing of memory.
-const MEMORY: &str = "[aria-label^='The buffer']";
+const MEMORY: &str = ".of-memory";
 
 fn closest(event: &PointerEvent, selector: &str) -> Option<web_sys::Element> {
     event.target()?.dyn_into::<web_sys::Element>().ok()?.closest(selector).ok()?

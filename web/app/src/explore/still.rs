@@ -75,6 +75,7 @@ fn layout(drawn: Memo<Option<Drawn>>) -> AnyView {
             <h2>"Memory"<small>{note}</small></h2>
             <Drawing
                 label="The buffer, and the route through it to the chosen element"
+                of_memory=true
                 draw=drawing(|pair, width, _| pair.memory(width))
             />
         </section>
