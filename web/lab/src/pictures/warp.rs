@@ -19,9 +19,10 @@ impl Sectors {
         let numbers = Vec::from_iter(load.sectors());
         let pitch = (width / numbers.len() as f64).min(WIDEST_SECTOR);
         let (left, margin) = ((width - pitch * numbers.len() as f64) / 2.0, (pitch / 8.0).clamp(1.0, 8.0));
+        let seam = (margin / 3.0).max(1.0);
         let at = |(place, &number): (usize, &i64)| {
             let [before, after] =
-                [number - 1, number + 1].map(|next| if numbers.contains(&next) { 1.0 } else { margin });
+                [number - 1, number + 1].map(|next| if numbers.contains(&next) { seam } else { margin });
             (number, Rect::new(left + pitch * place as f64 + before, top, pitch - before - after, height))
         };
         Self { boxes: numbers.iter().enumerate().map(at).collect(), slots_each: load.slots_per_sector() }
