@@ -65,8 +65,8 @@ async fn threads() {
 async fn webgpu() {
     let gpu = Gpu::open().await.unwrap();
     // A software adapter takes long to compile each shader, and the native tests run them all.
-    let step = if option_env!("STRIDELAB_FULL").is_some() { 1 } else { 3 };
-    for (rung, case) in cases::reductions_on_rungs().step_by(10) {
+    let (rung_step, step) = if option_env!("STRIDELAB_FULL").is_some() { (1, 1) } else { (10, 3) };
+    for (rung, case) in cases::reductions_on_rungs().step_by(rung_step) {
         let buffer = gpu.upload(&case.buffer).await.unwrap();
         match rung {
             Ok(rung) => case.check(rung.name(), gpu.reduce_by(rung, &buffer, case.reduction.as_ref().unwrap()).await),
@@ -83,7 +83,7 @@ async fn webgpu() {
             }
         }
     }
-    for case in zip_cases::zips().filter(zip_cases::ZipCase::suits_the_gpu).step_by(3) {
+    for case in zip_cases::zips().filter(zip_cases::ZipCase::suits_the_gpu).step_by(step) {
         case.check("webgpu", case.run_on(&gpu).await);
     }
 }
