@@ -28,7 +28,7 @@ pub struct GpuTiming {
 
 /// A GPU that reduces, copies and combines f16, bf16 and f32.
 ///
-/// After an error with [`ErrorCode::DeviceLost`], open a new one and upload again.
+/// After an error with [`ErrorCode::DeviceLost`](crate::ErrorCode::DeviceLost), open a new one and upload again.
 ///
 /// ```no_run
 /// # use stridelab::{Gpu, Op, Reduction, View};
@@ -67,7 +67,7 @@ impl GpuBuffer {
 }
 
 impl Gpu {
-    /// Opens the fastest adapter, or fails with [`ErrorCode::Unsupported`].
+    /// Opens the fastest adapter, or fails with [`ErrorCode::Unsupported`](crate::ErrorCode::Unsupported).
     pub async fn open() -> Result<Self> {
         Self::open_with(GpuOptions::default()).await
     }
