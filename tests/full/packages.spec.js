@@ -9,6 +9,8 @@ import { serve } from '../../tools/server.js';
 const packed = (ending) => path.resolve('target/packages', fs.readdirSync('target/packages').find((name) => name.endsWith(ending)));
 const example = (file, language) => fs.readFileSync(file, 'utf8').split(`\`\`\`${language}\n`)[1].split('```')[0];
 const SHOW = 'document.body.textContent = `${values} ${engine.capabilities.backends}`;';
+// The untyped result, which programs written against the first release read.
+const RELEASED = 'println!("{:?}", Reduction::new(Op::ArgMax, View::new(&[3, 2], &[1, 3], 0)?).axes(&[1]).run(&data, Backend::Simd)?.values);';
 
 const test = base.extend({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
@@ -50,8 +52,8 @@ test('the npm package runs in a Vite project, with its types', async ({ page, pr
 for (const source of ['its package', 'a git URL']) {
   test(`the crate runs from ${source}`, async ({ project }) => {
     project.run(`cargo init --name user --vcs none && mkdir crate && tar -xzf "${packed('.crate')}" -C crate --strip-components 1`);
-    project.write({ 'src/main.rs': `fn main() -> Result<(), stridelab::Error> {\n${example('docs/api.md', 'rust')}println!("{:?}", result.values); Ok(()) }` });
+    project.write({ 'src/main.rs': `fn main() -> Result<(), stridelab::Error> {\n${example('docs/api.md', 'rust')}println!("{best:?}"); ${RELEASED} Ok(()) }` });
     project.run(`cargo add stridelab --features threads,files ${source === 'a git URL' ? `--git "file://${process.cwd()}"` : '--path crate'}`);
-    expect(project.run('cargo run --quiet')).toBe('I32([1, 0, 1])\n');
+    expect(project.run('cargo run --quiet')).toBe('[1, 0, 1]\nI32([1, 0, 1])\n');
   });
 }
