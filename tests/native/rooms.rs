@@ -200,6 +200,22 @@ fn crates_keep_their_direction_and_the_lab_has_no_browser() {
     }
 }
 
+fn has_unit_tests(path: &Path) -> bool {
+    if path.is_dir() {
+        return path.read_dir().unwrap().any(|entry| has_unit_tests(&entry.unwrap().path()));
+    }
+    std::fs::read_to_string(path).unwrap().contains("#[test]")
+}
+
+#[test]
+fn a_crate_has_unit_tests_only_if_cargo_runs_them() {
+    for (folder, _) in DEPENDENCIES {
+        let manifest = std::fs::read_to_string(Path::new(folder).join("Cargo.toml")).unwrap();
+        let has_harness = !manifest.contains("\ntest = false\n");
+        assert_eq!(has_unit_tests(&Path::new(folder).join("src")), has_harness, "{folder}");
+    }
+}
+
 #[test]
 fn the_check_sees_through_braces_macros_and_re_exports() {
     let files = [
