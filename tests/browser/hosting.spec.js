@@ -7,6 +7,7 @@ import { button, expect, test } from './site.js';
 const threadsRow = (page) => page.locator('.bars tr', { hasText: 'threads' });
 const release = (page) => page.locator('meta[name=release]').getAttribute('content');
 const cached = (page) => page.evaluate(async () => Promise.all((await caches.keys()).map(async (name) => (await (await caches.open(name)).keys()).length)));
+const engineIsNew = (tab) => tab.evaluate(async () => (await (await fetch('engine/worker.js')).text()).includes('// new'));
 const FILES = fs.readdirSync('dist', { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile()).length - 1;
 
 function countLoads(page) {
@@ -61,7 +62,6 @@ test('a host with the headers needs no reload', async ({ page, open }) => {
 
 test('a new release replaces the app and the engine together, and only when it is whole', async ({ page, open, context }) => {
   const site = await host();
-  const engineIsNew = (tab) => tab.evaluate(async () => (await (await fetch('engine/worker.js')).text()).includes('// new'));
   await open('', site.origin);
   await expect.poll(() => cached(page)).toEqual([FILES]);
   const old = await release(page);
@@ -79,6 +79,27 @@ test('a new release replaces the app and the engine together, and only when it i
   expect([await release(second), await engineIsNew(second), await engineIsNew(page)]).toEqual([old, false, false]);
   await second.close();
 
+  await page.reload();
+  await expect(page.locator('main')).toBeAttached();
+  expect([await release(page) === old, await engineIsNew(page), await cached(page)]).toEqual([false, true, [FILES]]);
+  site.close();
+});
+
+test('a new release takes over once the last tab has left', async ({ page, open }) => {
+  const site = await host();
+  await open('', site.origin);
+  await expect.poll(() => cached(page)).toEqual([FILES]);
+  const old = await release(page);
+  site.append('engine/worker.js', '// new');
+  site.stamp();
+  expect(await update(page)).toBe('installed');
+
+  // Chromium can leave a navigation unanswered if it begins just as the old worker is stopped.
+  await page.goto(`${site.origin}/blank`);
+  await expect.poll(() => page.evaluate(async () => {
+    const { waiting, active } = await navigator.serviceWorker.getRegistration('/some/folder/');
+    return !waiting && active.state;
+  })).toBe('activated');
   await open('', site.origin);
   expect([await release(page) === old, await engineIsNew(page), await cached(page)]).toEqual([false, true, [FILES]]);
   site.close();
