@@ -241,6 +241,8 @@ test('a thousand rounds of upload, reduce and free leave memory flat', async ({ 
     });
   await rounds(10);
   const settled = await memory();
+  // 64 MiB are kept free. Much more than that would hide a leak.
+  expect(settled.wasm).toBeLessThan(88 << 20);
   await rounds(1000);
   // The device keeps four buffers of its own from job to job.
   expect([settled.gpuBuffers, await memory()]).toEqual([4, { wasm: settled.wasm, gpuBuffers: 4 }]);

@@ -12,7 +12,7 @@ const CRATES: [(&str, &[&str]); 5] = [
     ("src", &["error", "ops layout walk", "job", "plan", "cpu gpu", "trace measure", "code", "text files", "api"]),
     ("web/protocol/src", &["fields js", "specs", "replies", "requests"]),
     ("web/lab/src", &["words", "state", "explore", "sentences", "pictures", "export learn own race", "counsel"]),
-    ("web/engine/src", &["host parcel pool", "held", "backends buffer", "files plan race run trial"]),
+    ("web/engine/src", &["headroom host parcel pool", "held", "backends buffer", "files plan race run trial"]),
     (
         "web/app/src",
         &[

@@ -9,12 +9,10 @@ use stridelab_protocol::{Failure, Generate, Write, from_js};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
+use crate::headroom::has_headroom;
 use crate::held::Held;
 use crate::host::{Call, WorkerHost};
 use crate::parcel::Parcel;
-
-/// What a buffer must leave free. Small allocations cannot fail gracefully, so they must not fail.
-const HEADROOM_BYTES: usize = 64 << 20;
 
 /// A handle. Runs hold handles of their own, so freeing or writing this one never pulls the data from under them.
 #[wasm_bindgen]
@@ -22,14 +20,12 @@ pub struct Buffer(pub(crate) Rc<Held>);
 
 impl Buffer {
     pub fn new(storage: Arc<Storage>) -> Result<Self> {
-        let mut headroom = Vec::<u8>::new();
-        if headroom.try_reserve_exact(HEADROOM_BYTES).is_err() {
+        if !has_headroom() {
             let (length, dtype) = (storage.length(), storage.dtype());
             let message =
                 format!("there is no memory left for a buffer of {length} {dtype} elements; free another first");
             return Err(ErrorCode::TooLarge.because(message));
         }
-        std::hint::black_box(headroom);
         Ok(Self(Rc::new(Held::on_cpu(storage))))
     }
 }

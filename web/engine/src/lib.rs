@@ -3,6 +3,7 @@
 mod backends;
 mod buffer;
 mod files;
+mod headroom;
 mod held;
 mod host;
 mod parcel;
