@@ -7,15 +7,19 @@ fn empty() -> State {
     return State(ONE, 0u, 0u, 0u);
 }
 
+// `frexp` by the bits, which is quicker. They must not be those of a subnormal.
 fn scaled(bits: u32, exponent: i32) -> State {
     let stays = is_special(bits) | (magnitude(bits) == 0u);
-    let parts = frexp(number(select(bits, ONE, stays)));
-    let total = clamp(exponent + parts.exp, -EXPONENT_LIMIT, EXPONENT_LIMIT);
-    return select(State(bits_of(parts.fract), bitcast<u32>(total), 0u, 0u), State(bits, 0u, 0u, 0u), stays);
+    let fraction = (bits & (SIGN | 0x7fffffu)) | (126u << 23u);
+    let total = clamp(exponent + i32(magnitude(bits) >> 23u) - 126, -EXPONENT_LIMIT, EXPONENT_LIMIT);
+    return select(State(fraction, bitcast<u32>(total), 0u, 0u), State(bits, 0u, 0u, 0u), stays);
 }
 
+// A subnormal is its bits, as a whole number, times 2⁻¹⁴⁹.
 fn lift(bits: u32, index: u32) -> State {
-    return scaled(bits, 0);
+    let is_subnormal = magnitude(bits) < 0x800000u;
+    let whole = bits_of(f32(magnitude(bits))) | (bits & SIGN);
+    return scaled(select(bits, whole, is_subnormal), select(0, -149, is_subnormal));
 }
 
 fn join(a: State, b: State) -> State {
