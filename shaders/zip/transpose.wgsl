@@ -6,6 +6,11 @@ const PITCH = 33u;
 var<workgroup> x_tile: array<u32, 32u * PITCH>;
 var<workgroup> y_tile: array<u32, 32u * PITCH>;
 
+// The side is a power of two, and a division for each element would take longer than its load.
+fn row_and_column(cell: u32) -> vec2<u32> {
+    return vec2(cell >> firstTrailingBit(params.tile_side), cell & (params.tile_side - 1u));
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn main(
     @builtin(workgroup_id) group: vec3<u32>,
@@ -24,7 +29,7 @@ fn main(
     let cells = select(0u, side * side, tile < params.workgroups && invocation < params.invocations);
 
     for (var next = invocation; next < cells; next += params.invocations) {
-        let cell = vec2(next / side, next % side);
+        let cell = row_and_column(next);
         if all(corner + cell < sizes) {
             let at = start + cell.x * across.xyz + cell.y * along.xyz;
             if TILES_X { x_tile[cell.x * PITCH + cell.y] = read_x(at.x); }
@@ -33,7 +38,7 @@ fn main(
     }
     workgroupBarrier();
     for (var next = invocation; next < cells; next += params.invocations) {
-        let cell = vec2(next % side, next / side);
+        let cell = row_and_column(next).yx;
         if all(corner + cell < sizes) {
             let at = start + cell.x * across.xyz + cell.y * along.xyz;
             var pair: vec2<u32>;
