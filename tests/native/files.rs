@@ -13,7 +13,7 @@ use crate::generate::{mangled, seeded};
 const FILES: &str = include_str!("../cases/files.jsonl");
 
 fn sample(name: &str) -> Vec<u8> {
-    std::fs::read(format!("{}/tests/cases/files/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    std::fs::read(format!("tests/cases/files/{name}")).unwrap()
 }
 
 fn load_all(bytes: Vec<u8>) -> Result<Vec<(Entry, Storage)>, Error> {

@@ -1,11 +1,11 @@
 //! `tests/cases/pictures/make.py` wrote each sample, and beside it what Pillow reads from it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::decode;
 
 fn samples() -> Vec<PathBuf> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases/pictures");
+    let folder = "../../tests/cases/pictures";
     let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     files.filter(|file| !["npy", "py"].contains(&file.extension().unwrap().to_str().unwrap())).collect()
 }

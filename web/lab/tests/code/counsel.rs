@@ -28,7 +28,7 @@ fn nothing_is_advised_that_was_not_measured() {
 
 #[test]
 fn every_cure_gives_what_numpy_gave_without_it() {
-    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../../bench");
+    let root = "../../bench";
     for program in include_str!("../../../../bench/slow_lines.txt").trim().replace("TYPE", "float64").split("\n\n") {
         let cures = counsel(program).cures;
         assert!(!cures.is_empty(), "{program}");

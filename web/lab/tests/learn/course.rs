@@ -7,7 +7,7 @@ use stridelab_lab::state::LESSONS;
 use crate::format_1::released;
 
 pub fn course() -> Course {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/lessons");
+    let folder = "lessons";
     assert_eq!(std::fs::read_dir(folder).unwrap().count(), LESSONS.len());
     let lessons = LESSONS.iter().map(|name| std::fs::read_to_string(format!("{folder}/{name}.txt")).unwrap()).collect();
     Course { lessons, round: None }

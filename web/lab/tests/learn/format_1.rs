@@ -8,7 +8,7 @@ use stridelab_lab::state::{LESSONS, Section, State};
 
 /// The built-in lessons as they were first released.
 pub fn released() -> Vec<String> {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cases/stored/lessons-1");
+    let folder = "../../tests/cases/stored/lessons-1";
     LESSONS[..14].iter().map(|name| std::fs::read_to_string(format!("{folder}/{name}.txt")).unwrap()).collect()
 }
 
