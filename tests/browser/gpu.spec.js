@@ -49,6 +49,17 @@ test("a shader that the driver refuses is unsupported, with the compiler's words
   expect(await sumOn(page, 'stridelab')).toBe(256);
 });
 
+test('an adapter that is not offered at the first request is found at the second', async ({ page, origin }) => {
+  await page.goto(`${origin}/blank`);
+  const found = await page.evaluate(async () => {
+    const { requestAdapter } = navigator.gpu;
+    let asked = 0;
+    navigator.gpu.requestAdapter = async (options) => (asked++ === 0 ? null : requestAdapter.call(navigator.gpu, options));
+    return (await import('/some/folder/engine/adapter.js')).findAdapter();
+  });
+  expect(found).toEqual({ adapter: expect.stringContaining('swiftshader'), softwareAdapter: true });
+});
+
 test('in Firefox the device is nudged during a wait, and only then', async ({ page, start }) => {
   const worker = await start();
   const calls = await watch(worker);

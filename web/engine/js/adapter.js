@@ -45,7 +45,9 @@ export async function findAdapter() {
   const gpu = Reflect.get(navigator, 'gpu');
   if (!gpu) return 'this browser has no WebGPU here; it needs a recent browser, and https or localhost';
   askOnlyForRaisedLimits(gpu);
-  const adapter = await gpu.requestAdapter({ powerPreference: 'high-performance' }).catch(() => null);
+  const ask = () => gpu.requestAdapter({ powerPreference: 'high-performance' }).catch(() => null);
+  // In its first seconds, Chromium on Vulkan answers the first request with nothing.
+  const adapter = (await ask()) ?? (await ask());
   if (!adapter) return 'the browser offers no adapter; turn on hardware acceleration, or WebGPU in its flags';
   const { vendor, architecture, description, isFallbackAdapter } = adapter.info ?? {};
   return {
