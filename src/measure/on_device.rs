@@ -36,6 +36,8 @@ pub async fn time_kernel(
 }
 
 pub async fn time_plain_read(gpu: &Gpu, buffer: &GpuBuffer, total: f64, host: &dyn Host) -> Result<KernelTime> {
+    // The first run pays for compiling the shader, and for clearing a new buffer.
+    gpu.repeat_plain_read(buffer, 1, host).await?;
     time(async |repeats| gpu.repeat_plain_read(buffer, repeats, host).await, total, host).await
 }
 
@@ -43,8 +45,6 @@ pub async fn time_plain_read(gpu: &Gpu, buffer: &GpuBuffer, total: f64, host: &d
 pub async fn gpu_ceiling(gpu: &Gpu, total: f64, host: &dyn Host) -> Result<f64> {
     let bytes = if gpu.is_software() { SOFTWARE_CEILING_BYTES } else { CEILING_BYTES };
     let buffer = gpu.zeroed(DType::F32, bytes / 4).await?;
-    // The first use of a new buffer pays for clearing it.
-    gpu.repeat_plain_read(&buffer, 1, host).await?;
     Ok(bytes as f64 / time_plain_read(gpu, &buffer, total, host).await?.timing.fastest / 1e6)
 }
 

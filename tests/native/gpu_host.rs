@@ -6,7 +6,7 @@ use stridelab::job::{Job, Params, Uninterrupted};
 use stridelab::layout::Axes;
 use stridelab::measure::trial::{benchmark, check_cases};
 use stridelab::measure::{gpu_ceiling, time_kernel};
-use stridelab::plan::{Rung, Tuning};
+use stridelab::plan::{GpuLimits, Plan, Rung, Target, Tuning};
 use stridelab::{DType, ErrorCode, Gpu, Op, Reduction, Values, View};
 
 use crate::clock::Clock;
@@ -46,6 +46,18 @@ fn a_small_job_takes_one_submit_and_one_wait_makes_nothing_and_reads_back_only_r
 }
 
 #[test]
+fn a_timed_job_is_repeated_whole_so_that_no_part_stays_in_the_cache() {
+    let (gpu, view) = (open(GpuOptions::default()), View::contiguous(&[4096, 8]).unwrap());
+    let job = Job::new(view, Axes::from_iter([1]), Op::Sum, DType::F32, Params::default()).unwrap();
+    let mut tuning = Tuning::default();
+    tuning.gpu.limits = Some(GpuLimits { outputs: 1024, ..GpuLimits::USUAL });
+    let plan = Plan::new(&job, Target::WebGpu, &tuning);
+    let buffer = block_on(gpu.upload(&vec![1f32; 4096 * 8])).unwrap();
+    let counts = counts_of(&gpu, || _ = block_on(gpu.repeat(&[&buffer], &plan, 3, &Uninterrupted)).unwrap());
+    assert_eq!((counts.dispatches, counts.submits), (4 * 3, 1));
+}
+
+#[test]
 fn a_long_sum_stays_accurate_on_every_rung() {
     let buffer = block_on(GPU.upload(&[0.1f32])).unwrap();
     let sum = Reduction::new(Op::Sum, View::new(&[3_000_001], &[0], 0).unwrap());
@@ -62,6 +74,7 @@ fn results_are_finished_at_the_ends_of_their_range() {
         (Op::Min, vec![0.0, 3.0], 0.0),
         (Op::Prod, vec![tiny, -tiny], -f32::from_bits(1 << 9)),
         (Op::Prod, vec![tiny; 3], 0.0),
+        (Op::Prod, vec![-f32::from_bits(3), 1.0 / tiny, 1.0 / tiny], -3.0 / 512.0),
         (Op::Prod, vec![-1e30, 1e30], -inf),
         (Op::Mean, vec![inf, 1.0], inf),
         (Op::Norm2, vec![0.0, 0.0], 0.0),

@@ -93,7 +93,8 @@ impl<'a> Batch<'a> {
 
     /// Runs the launches and reads back some whole words, in one submit and one wait.
     pub async fn read(&mut self, buffer: &wgpu::Buffer, bytes: Range<u64>, take: impl FnOnce(&[u32])) -> Result<()> {
-        if self.repeats.is_some() { self.run().await } else { self.submit(Some((buffer, bytes)), take).await }
+        // Timed launches wait for more, since a small part of a job that is repeated by itself stays in the cache.
+        if self.repeats.is_some() { Ok(()) } else { self.submit(Some((buffer, bytes)), take).await }
     }
 
     async fn submit(&mut self, read: Option<(&wgpu::Buffer, Range<u64>)>, take: impl FnOnce(&[u32])) -> Result<()> {

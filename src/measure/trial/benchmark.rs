@@ -26,6 +26,9 @@ const WORKLOADS: [(&str, &[u64], &[usize]); 10] = [
     ("rank 5", &[8, 32, 32, 32], &[1, 3]),
 ];
 const SAMPLING_MS: f64 = 100.0;
+/// A card slows its clock if it is idle for longer than the first, and may take the second to speed up again.
+const IDLE_MS: f64 = 1000.0;
+const WARMING_MS: f64 = 3000.0;
 /// A rung that leaves the work to fewer invocations would take minutes.
 const LEAST_BUSY: u64 = 256;
 /// A software adapter's speed says nothing of a GPU's, so its results are only checked, on a small buffer.
@@ -83,6 +86,14 @@ fn counts(job: &Job, rung: Rung) -> (String, u64) {
 }
 
 impl Bench<'_> {
+    async fn warm_up(&self) -> Result<()> {
+        let start = self.host.now();
+        while self.host.now() - start < WARMING_MS {
+            time_plain_read(self.gpu, &self.buffer, SAMPLING_MS, self.host).await?;
+        }
+        Ok(())
+    }
+
     async fn heading(&mut self, bytes: u64) -> Result<String> {
         let size = bytes >> 20;
         if self.gpu.is_software() {
@@ -91,6 +102,7 @@ impl Bench<'_> {
                 SOFTWARE_BYTES >> 20
             ));
         }
+        self.warm_up().await?;
         let read = time_plain_read(self.gpu, &self.buffer, SAMPLING_MS, self.host).await?;
         let (ceiling, clock) = (
             bytes as f64 / read.timing.median / 1e6,
@@ -101,11 +113,14 @@ impl Bench<'_> {
     }
 
     async fn measure(&self, plan: &Plan) -> Result<String> {
-        let inputs = (self.data.into(), &[&self.buffer][..]);
+        let (inputs, start) = ((self.data.into(), &[&self.buffer][..]), self.host.now());
         if !compared(self.gpu, plan, inputs, Target::Simd, self.host).await?.agrees {
             return Ok("WRONG".into());
         }
         let Some(ceiling) = self.ceiling else { return Ok("right".into()) };
+        if self.host.now() - start > IDLE_MS {
+            self.warm_up().await?;
+        }
         let time = time_kernel(self.gpu, inputs.1, plan, SAMPLING_MS, self.host).await?.timing.median;
         let speed = 4.0 * plan.job.view.count() as f64 / time / 1e6;
         Ok(format!("{speed:.0} GB/s, {:.0}%", 100.0 * speed / ceiling))
