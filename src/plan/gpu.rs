@@ -157,7 +157,8 @@ impl Pass {
 
     fn rows(outputs: u64, depth: u64, tuning: &GpuTuning) -> Self {
         let workgroup = u64::from(tuning.workgroup);
-        let wanted = useful_members(depth, tuning).max((depth / tuning.short_row_loads).min(workgroup / 8));
+        let together = (depth / tuning.short_row_loads).min(tuning.short_row_team);
+        let wanted = useful_members(outputs, depth, tuning).max(together);
         Self::new(GpuKernel::Rows, outputs, depth, wanted.next_power_of_two().min(workgroup), tuning)
     }
 
@@ -165,7 +166,13 @@ impl Pass {
     fn columns(teams: u64, depth: u64, neighbours: u64, tuning: &GpuTuning) -> Self {
         let workgroup = u64::from(tuning.workgroup);
         let abreast = neighbours.min((workgroup / 8).max(4)).min(workgroup);
-        Self::new(GpuKernel::Columns, teams, depth, useful_members(depth, tuning).min(workgroup / abreast), tuning)
+        Self::new(
+            GpuKernel::Columns,
+            teams,
+            depth,
+            useful_members(teams, depth, tuning).min(workgroup / abreast),
+            tuning,
+        )
     }
 
     /// Splits each output among workgroups until the card is busy and no invocation adds up more than a block.
@@ -177,8 +184,10 @@ impl Pass {
     }
 }
 
-fn useful_members(depth: u64, tuning: &GpuTuning) -> u64 {
-    (depth / tuning.invocation_loads).max(1)
+/// Small teams spend less on their trees, but a small job needs large ones to keep the card busy.
+fn useful_members(teams: u64, depth: u64, tuning: &GpuTuning) -> u64 {
+    let to_fill = tuning.busy_workgroups * u64::from(tuning.workgroup) / teams;
+    to_fill.max(depth / tuning.ample_loads).min(depth / tuning.invocation_loads).max(1)
 }
 
 /// The passes that reduce one chunk.

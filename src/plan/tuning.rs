@@ -111,7 +111,11 @@ pub struct GpuTuning {
     pub busy_workgroups: u64,
     /// The fewest loads that make an invocation worth starting.
     pub invocation_loads: u64,
-    /// A short row is shared among neighbours, so that they read it together, as long as each gets about this many.
+    /// Those that amply repay its share of the tree. It gets that many where the card stays busy all the same.
+    pub ample_loads: u64,
+    /// A short row is shared among this many neighbours, so that they read it together.
+    pub short_row_team: u64,
+    /// Or among fewer, so that each gets about this many loads.
     pub short_row_loads: u64,
     /// Whether an invocation may load four elements at once.
     pub vector_loads: bool,
@@ -119,7 +123,7 @@ pub struct GpuTuning {
     pub narrow: u64,
     /// The most terms that an invocation adds up in a row.
     pub block: u64,
-    /// The side of the tile that a workgroup transposes, at most 32.
+    /// The side of the tile that a workgroup transposes: a power of two, at most 32.
     pub tile_side: u64,
     /// `None` plans for a device that takes any layout in one dispatch.
     pub limits: Option<GpuLimits>,
@@ -180,13 +184,15 @@ impl Tuning {
             },
             gpu: GpuTuning {
                 rung: Rung::Stridelab,
+                short_row_team: 4,
                 short_row_loads: 6,
                 tile_side: 32,
                 workgroup: 256,
-                busy_workgroups: 2048,
+                busy_workgroups: 1024,
                 invocation_loads: 8,
+                ample_loads: 64,
                 vector_loads: true,
-                narrow: 16,
+                narrow: 6,
                 block: 256,
                 limits: None,
             },
@@ -231,11 +237,13 @@ impl Tuning {
             },
             gpu: GpuTuning {
                 rung: Rung::Stridelab,
+                short_row_team: 1,
                 short_row_loads: 2,
                 tile_side: 4,
                 workgroup: 8,
                 busy_workgroups: 6,
                 invocation_loads: 2,
+                ample_loads: 2,
                 vector_loads: false,
                 narrow: 3,
                 block: 16,

@@ -215,7 +215,7 @@ fn middling(threads: u64) -> Tuning {
     let mixed = MixedTuning { rows: 3, ..timed.vector.mixed };
     Tuning {
         vector: VectorTuning { tile: 256, across: 64, block: 32, mixed, chunk, ..timed.vector },
-        gpu: GpuTuning { workgroup: 96, busy_workgroups: 16, block: 32, ..timed.gpu },
+        gpu: GpuTuning { workgroup: 96, busy_workgroups: 16, narrow: 16, block: 32, ..timed.gpu },
         ..timed
     }
 }

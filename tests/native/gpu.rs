@@ -11,7 +11,7 @@ use stridelab::gpu::folds::State;
 use stridelab::gpu::shader::shader_variants;
 use stridelab::job::{Job, Operand, Params, Uninterrupted};
 use stridelab::layout::{Axes, Order};
-use stridelab::ops::{Family, Map, Number, Recipe};
+use stridelab::ops::{Family, Finish, Map, Number, Recipe};
 use stridelab::plan::{GpuKernel, Method, Plan, Rung, Target, Tuning};
 use stridelab::trace::Trace;
 use stridelab::walk::{Event, Running, coordinates_of};
@@ -106,10 +106,13 @@ fn figures(state: Running) -> Vec<f64> {
     }
 }
 
-fn agree(recipe: Recipe, twin: &[f64], shader: &[f64]) -> bool {
-    let tolerance = if is_rounded_alike(recipe) { 0.0 } else { 1e-4 };
-    let same =
-        |(&a, &b): (&f64, &f64)| a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= tolerance * a.abs().max(1.0);
+/// The 2.5 units in the last place that WGSL allows a quotient, and the half of the twin's own rounding.
+const QUOTIENT_ERROR: f64 = 3.0 * f32::EPSILON as f64;
+
+/// `rounding` is the relative error that the last operation may have.
+fn agree(recipe: Recipe, twin: &[f64], shader: &[f64], rounding: f64) -> bool {
+    let room = |a: f64| if is_rounded_alike(recipe) { rounding * a.abs() } else { 1e-4 * a.abs().max(1.0) };
+    let same = |(&a, &b): (&f64, &f64)| a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= room(a);
     twin.len() == shader.len() && twin.iter().zip(shader).all(same)
 }
 
@@ -138,7 +141,8 @@ proptest! {
         let written: BTreeMap<_, _> = trace.written(usize::MAX).collect();
         let twin: Vec<_> = written.into_values().map(Number::to_f64).collect();
         let shader: Vec<_> = block_on(GPU.run(&[&buffer], &plan, &Uninterrupted)).unwrap().0.numbers().map(Number::to_f64).collect();
-        prop_assert!(agree(recipe, &twin, &shader), "the twin gives {twin:?}, but the shader {shader:?}");
+        let rounding = if recipe.finish == Finish::Mean { QUOTIENT_ERROR } else { 0.0 };
+        prop_assert!(agree(recipe, &twin, &shader, rounding), "the twin gives {twin:?}, but the shader {shader:?}");
 
         let partials = partials(&buffer, &plan, method.dispatch.first.splits);
         let (fold, mut compared) = (GpuFold::of(recipe).shader(), 0);
@@ -146,7 +150,7 @@ proptest! {
             let Event::Partials { split, outputs, states } = &step.event else { continue };
             for (output, &twin) in outputs.iter().zip(states) {
                 let real = fold.show(partials[output][*split as usize]);
-                prop_assert!(agree(recipe, &figures(twin), &figures(real)), "output {output}, split {split}: {twin:?} but {real:?}");
+                prop_assert!(agree(recipe, &figures(twin), &figures(real), 0.0), "output {output}, split {split}: {twin:?} but {real:?}");
                 compared += 1;
             }
         }
@@ -182,7 +186,8 @@ fn narrow_rows_have_a_kernel_of_their_own() {
             let view = View::new(&[1204, depth], &[depth as i64, step], 0).unwrap().at_lowest_offset();
             let job = Job::new(view.clone(), Axes::from_iter([1]), op, *dtype, Params::default()).unwrap();
             let plan = Plan::new(&job, Target::WebGpu, &Tuning::default());
-            assert!(matches!(plan.method, Method::Gpu(method) if method.dispatch.kernel.value == GpuKernel::Narrow));
+            let kernel = if depth <= 6 { GpuKernel::Narrow } else { GpuKernel::Rows };
+            assert!(matches!(plan.method, Method::Gpu(method) if method.dispatch.kernel.value == kernel));
             let reduction = Reduction::new(op, view).axes(&[1]);
             for gpu in [&*GPU, &*CRAMPED] {
                 let result = block_on(gpu.reduce(&block_on(gpu.upload(&data)).unwrap(), &reduction)).unwrap();

@@ -132,3 +132,13 @@ fn a_short_row_gives_each_invocation_several_loads() {
         assert!(pass.depth / u64::from(pass.team_size) >= 3, "rows of {length}: {pass:?}");
     }
 }
+
+#[test]
+fn a_row_gets_a_large_team_only_where_the_card_would_be_idle() {
+    let team = |rows| {
+        let job = sum(View::contiguous(&[rows, 1001]).unwrap(), Axes::from_iter([1]));
+        let Method::Gpu(method) = Plan::new(&job, Target::WebGpu, &Tuning::default()).method else { panic!("{rows}") };
+        method.dispatch.first.team_size
+    };
+    assert_eq!([1 << 8, 1 << 12, 1 << 16].map(team), [128, 64, 16]);
+}
