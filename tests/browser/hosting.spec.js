@@ -31,6 +31,17 @@ async function host() {
   return { ...await serve({ '/some/folder/': folder }, { isolated: false }), folder, append, stamp };
 }
 
+/** Opens a site and lets it be cached, and then puts a new release on its host. */
+async function outdated(page, open) {
+  const site = await host();
+  await open('', site.origin);
+  await expect.poll(() => cached(page)).toEqual([FILES]);
+  const old = await release(page);
+  site.append('engine/worker.js', '// new');
+  site.stamp();
+  return { site, old };
+}
+
 const update = (page) => page.evaluate(async () => {
   const registration = await navigator.serviceWorker.ready;
   await registration.update();
@@ -61,13 +72,7 @@ test('a host with the headers needs no reload', async ({ page, open }) => {
 });
 
 test('a new release replaces the app and the engine together, and only when it is whole', async ({ page, open, context }) => {
-  const site = await host();
-  await open('', site.origin);
-  await expect.poll(() => cached(page)).toEqual([FILES]);
-  const old = await release(page);
-
-  site.append('engine/worker.js', '// new');
-  site.stamp();
+  const { site, old } = await outdated(page, open);
   site.append('engine/connection.js', '// half uploaded');
   expect(await update(page)).toBe('redundant');
   site.stamp();
@@ -86,12 +91,7 @@ test('a new release replaces the app and the engine together, and only when it i
 });
 
 test('a new release takes over once the last tab has left', async ({ page, open }) => {
-  const site = await host();
-  await open('', site.origin);
-  await expect.poll(() => cached(page)).toEqual([FILES]);
-  const old = await release(page);
-  site.append('engine/worker.js', '// new');
-  site.stamp();
+  const { site, old } = await outdated(page, open);
   expect(await update(page)).toBe('installed');
 
   // Chromium can leave a navigation unanswered if it begins just as the old worker is stopped.

@@ -184,10 +184,14 @@ fn rooms_keep_their_direction_and_no_files_form_a_ring() {
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
+fn manifest_of(folder: &str) -> String {
+    std::fs::read_to_string(Path::new(folder).join("Cargo.toml")).unwrap()
+}
+
 #[test]
 fn crates_keep_their_direction_and_the_lab_has_no_browser() {
     for (folder, allowed) in DEPENDENCIES {
-        let manifest = std::fs::read_to_string(Path::new(folder).join("Cargo.toml")).unwrap();
+        let manifest = manifest_of(folder);
         let section = manifest.split("\n[dependencies]\n").nth(1).unwrap().split("\n[").next().unwrap();
         let names: Vec<_> = section.lines().filter_map(|line| line.split([' ', '.']).next()).collect();
         assert_eq!(
@@ -210,7 +214,7 @@ fn has_unit_tests(path: &Path) -> bool {
 #[test]
 fn a_crate_has_unit_tests_only_if_cargo_runs_them() {
     for (folder, _) in DEPENDENCIES {
-        let manifest = std::fs::read_to_string(Path::new(folder).join("Cargo.toml")).unwrap();
+        let manifest = manifest_of(folder);
         let has_harness = !manifest.contains("\ntest = false\n");
         assert_eq!(has_unit_tests(&Path::new(folder).join("src")), has_harness, "{folder}");
     }

@@ -9,7 +9,7 @@ use stridelab::gpu::warp::{Access, WARP, accesses, occupancy};
 use stridelab::job::{Job, Operand, Params, Uninterrupted};
 use stridelab::layout::Axes;
 use stridelab::plan::zip::ZipMethod;
-use stridelab::plan::{Method, Plan, Rung, Switch, Target, Tuning};
+use stridelab::plan::{Method, Pass, Plan, Rung, Switch, Target, Tuning};
 use stridelab::{DType, Gpu, Op, View};
 
 use crate::generate::{layouts, seeded};
@@ -121,24 +121,21 @@ fn sectors_are_counted_as_nvidia_documents_them() {
     );
 }
 
+fn pass_over_rows(rows: u64, length: u64) -> Pass {
+    let job = sum(View::contiguous(&[rows, length]).unwrap(), Axes::from_iter([1]));
+    let Method::Gpu(method) = Plan::new(&job, Target::WebGpu, &Tuning::default()).method else { panic!("{job:?}") };
+    method.dispatch.first
+}
+
 #[test]
 fn a_short_row_gives_each_invocation_several_loads() {
     for length in 17..600 {
-        let job = sum(View::contiguous(&[1 << 14, length]).unwrap(), Axes::from_iter([1]));
-        let Method::Gpu(method) = Plan::new(&job, Target::WebGpu, &Tuning::default()).method else {
-            panic!("{length}")
-        };
-        let pass = method.dispatch.first;
+        let pass = pass_over_rows(1 << 14, length);
         assert!(pass.depth / u64::from(pass.team_size) >= 3, "rows of {length}: {pass:?}");
     }
 }
 
 #[test]
 fn a_row_gets_a_large_team_only_where_the_card_would_be_idle() {
-    let team = |rows| {
-        let job = sum(View::contiguous(&[rows, 1001]).unwrap(), Axes::from_iter([1]));
-        let Method::Gpu(method) = Plan::new(&job, Target::WebGpu, &Tuning::default()).method else { panic!("{rows}") };
-        method.dispatch.first.team_size
-    };
-    assert_eq!([1 << 8, 1 << 12, 1 << 16].map(team), [128, 64, 16]);
+    assert_eq!([1 << 8, 1 << 12, 1 << 16].map(|rows| pass_over_rows(rows, 1001).team_size), [128, 64, 16]);
 }
